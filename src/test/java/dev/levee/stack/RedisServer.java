@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One Redis process: a plain server, a replica, a cluster node or a sentinel. */
 public final class RedisServer extends Child {
@@ -42,6 +43,12 @@ public final class RedisServer extends Child {
   /** The settings of a pod that reaches a plain server at a port: its own, or a proxy's. */
   public static Map<String, String> settings(int port) {
     return Map.of("LEVEE_REDIS_URL", "redis://" + Machine.LOOPBACK + ":" + port);
+  }
+
+  static String urls(List<RedisServer> servers, String password) {
+    return servers.stream()
+        .map(server -> "redis://:%s@%s:%d".formatted(password, Machine.LOOPBACK, server.port()))
+        .collect(Collectors.joining(","));
   }
 
   /** Runs one command through {@code redis-cli}; an array comes back as one line an element. */
