@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>release</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/quarkus-app</directory>
+      <outputDirectory>app</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>scripts</directory>
+      <includes>
+        <include>demo</include>
+        <include>run</include>
+        <include>stack.sh</include>
+        <include>token</include>
+        <include>tools</include>
+      </includes>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}</directory>
+      <outputDirectory/>
+      <includes>
+        <include>README.md</include>
+        <include>environment.yml</include>
+        <include>docs/**</include>
+        <include>k8s/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>
