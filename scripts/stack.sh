@@ -41,11 +41,24 @@ stack_open() {
   mkdir -p "${1:-$stack_temporary}"
   STACK_DIR=$(cd "${1:-$stack_temporary}" && pwd)
   chmod 700 "$STACK_DIR"
+  stack_require_idle_folder
   rm -f "$STACK_DIR"/*.pid "$STACK_DIR"/*.port
   trap stack_close EXIT
   trap 'exit 129' HUP
   trap 'exit 130' INT
   trap 'exit 143' TERM
+}
+
+# A process id alone proves nothing after a reboot, so the port must be open too.
+stack_require_idle_folder() {
+  local file name running=
+  for file in "$STACK_DIR"/*.port; do
+    name=$(basename "$file" .port)
+    if stack_is_running "$name" && stack_is_listening "$(stack_port "$name")"; then
+      running+=" $(stack_pid "$name")"
+    fi
+  done
+  [[ -z $running ]] || stack_fail "Another run is using $STACK_DIR. Stop it, or what it left behind: kill$running"
 }
 
 # Stops in reverse order, so that pods can leave the member list while MySQL is still there.
