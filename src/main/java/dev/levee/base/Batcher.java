@@ -1,0 +1,130 @@
+package dev.levee.base;
+
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.vertx.UniHelper;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * Gathers keys into batches. A key only ever joins a batch that has not been sent, so its answer is
+ * never older than the moment it was added. Confined to the {@link Loop}.
+ */
+public final class Batcher<K, V> {
+  /**
+   * How a queue is served.
+   *
+   * @param size the most keys in a batch
+   * @param running the most batches under way
+   * @param waiting the most keys in the queue
+   * @param pacePerKey a batch holds the next one back by this for each key after its first, up to
+   *     {@code longestPace}, so that a flood forms large batches while a lone key never waits
+   */
+  public record Limits(
+      int size, int running, int waiting, Duration pacePerKey, Duration longestPace) {
+    public Limits(int size, int running, int waiting) {
+      this(size, running, waiting, Duration.ZERO, Duration.ZERO);
+    }
+  }
+
+  /** Whoever waited this long has been given another answer. */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
+
+  private static final class Waiter<V> {
+    final Promise<V> answer = Promise.promise();
+    long lastJoined;
+  }
+
+  private final Loop loop;
+  private final Limits limits;
+  private final Function<List<K>, Uni<List<V>>> send;
+  private final Map<K, Waiter<V>> waiting = new LinkedHashMap<>();
+  private int running;
+  private boolean scheduled;
+  private long notBefore = System.nanoTime();
+
+  /** {@code send} answers each key in order. */
+  public Batcher(Loop loop, Limits limits, Function<List<K>, Uni<List<V>>> send) {
+    this.loop = loop;
+    this.limits = limits;
+    this.send = send;
+  }
+
+  public Uni<V> add(K key) {
+    if (waiting.size() >= limits.waiting() && !waiting.containsKey(key)) {
+      return Uni.createFrom().failure(new Unavailable("Too many reads are waiting."));
+    }
+    Waiter<V> waiter = waiting.computeIfAbsent(key, ignored -> new Waiter<>());
+    waiter.lastJoined = System.nanoTime();
+    schedule();
+    return UniHelper.toUni(waiter.answer.future());
+  }
+
+  private void schedule() {
+    if (scheduled || waiting.isEmpty() || running >= limits.running()) {
+      return;
+    }
+    scheduled = true;
+    long delay = notBefore - System.nanoTime();
+    if (delay > 0 && waiting.size() < limits.size()) {
+      loop.after(Duration.ofNanos(delay), this::dispatch);
+    } else {
+      // After the requests that this turn of the loop has read.
+      loop.execute(this::dispatch);
+    }
+  }
+
+  private void dispatch() {
+    long now = System.nanoTime();
+    List<K> keys = new ArrayList<>();
+    List<Promise<V>> answers = new ArrayList<>();
+    List<Promise<V>> abandoned = new ArrayList<>();
+    for (var queue = waiting.entrySet().iterator();
+        queue.hasNext() && keys.size() < limits.size(); ) {
+      Map.Entry<K, Waiter<V>> next = queue.next();
+      queue.remove();
+      if (now - next.getValue().lastJoined > PATIENCE_NANOS) {
+        abandoned.add(next.getValue().answer);
+      } else {
+        keys.add(next.getKey());
+        answers.add(next.getValue().answer);
+      }
+    }
+    scheduled = false;
+    if (!keys.isEmpty()) {
+      notBefore =
+          now
+              + Math.min(
+                  limits.longestPace().toNanos(),
+                  limits.pacePerKey().toNanos() * (keys.size() - 1));
+      run(keys, answers);
+    }
+    abandoned.forEach(
+        answer -> answer.fail(new Unavailable("The read waited too long for its turn.")));
+    schedule();
+  }
+
+  private void run(List<K> keys, List<Promise<V>> answers) {
+    running++;
+    Uni.createFrom()
+        .deferred(() -> send.apply(keys))
+        .eventually(
+            () -> {
+              running--;
+              schedule();
+            })
+        .subscribe()
+        .with(
+            values -> {
+              for (int i = 0; i < answers.size(); i++) {
+                answers.get(i).complete(values.get(i));
+              }
+            },
+            failure -> answers.forEach(answer -> answer.fail(failure)));
+  }
+}

@@ -1,0 +1,222 @@
+package dev.levee.base;
+
+import com.google.common.base.Splitter;
+import io.quarkus.runtime.configuration.DurationConverter;
+import io.quarkus.runtime.configuration.MemorySizeConverter;
+import io.smallrye.config.Expressions;
+import jakarta.inject.Singleton;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.eclipse.microprofile.config.Config;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The LEVEE_ variables, checked once. A wrong one stops the start with a line that says what is
+ * right.
+ */
+@Singleton
+public final class Settings {
+  /** How Redis is deployed. */
+  public enum RedisMode {
+    STANDALONE,
+    SENTINEL,
+    CLUSTER
+  }
+
+  /** The writer endpoint. */
+  public record Mysql(
+      String host,
+      int port,
+      String database,
+      String user,
+      String password,
+      boolean tls,
+      Optional<String> ca) {
+    @Override
+    public String toString() {
+      return host + ":" + port + "/" + database;
+    }
+  }
+
+  private static final Duration SHORTEST = Duration.ofSeconds(2);
+  private static final Duration LONGEST = Duration.ofDays(30);
+
+  public final Mysql mysql;
+  public final List<URI> redisUrls;
+  public final RedisMode redisMode;
+  public final String redisMaster;
+  public final Optional<String> redisCa;
+  public final String keyLocation;
+  public final String userClaim;
+  public final Duration cacheTtl;
+  public final long cacheBytes;
+  public final Duration auditInterval;
+  public final Duration dealsSlot;
+  public final int dealsPerSlot;
+
+  private final Config config;
+
+  Settings(Config config) {
+    this.config = config;
+    mysql = mysql();
+    redisUrls =
+        read(
+            "LEVEE_REDIS_URL",
+            null,
+            "redis://host:6379 or rediss://user:password@host, or a comma-separated list of them",
+            text ->
+                Splitter.on(',')
+                    .trimResults()
+                    .splitToStream(text)
+                    .map(url -> url(url, "rediss?"))
+                    .toList());
+    redisMode =
+        read(
+            "LEVEE_REDIS_MODE",
+            "standalone",
+            "standalone, sentinel or cluster; a list of URLs needs one of the last two",
+            text ->
+                valid(
+                    RedisMode.valueOf(text.toUpperCase(Locale.ROOT)),
+                    mode -> mode != RedisMode.STANDALONE || redisUrls.size() == 1));
+    redisMaster =
+        read(
+            "LEVEE_REDIS_MASTER",
+            redisMode == RedisMode.SENTINEL ? null : "",
+            "the name that Sentinel knows the master by",
+            text -> text);
+    redisCa = certificates("LEVEE_REDIS_CA");
+    keyLocation =
+        read(
+            "MP_JWT_VERIFY_PUBLICKEY_LOCATION",
+            null,
+            "the PEM file or JWKS URL of the key that signs tokens",
+            text -> text);
+    read("MP_JWT_VERIFY_ISSUER", null, "the issuer that tokens name", text -> text);
+    read(
+        "MP_JWT_VERIFY_AUDIENCES",
+        null,
+        "the audience that tokens name, or unset it for levee",
+        text -> text);
+    userClaim = read("LEVEE_USER_CLAIM", "sub", "a claim's name", text -> text);
+    cacheTtl =
+        read("LEVEE_CACHE_TTL", "1h", "a duration from 2s to 30d, such as 1h", Settings::period);
+    dealsSlot =
+        read(
+            "LEVEE_DEALS_SLOT",
+            "2h",
+            "whole seconds from 2s to 30d, such as 2h",
+            text -> valid(period(text), slot -> slot.toNanosPart() == 0));
+    dealsPerSlot =
+        read(
+            "LEVEE_DEALS_PER_SLOT",
+            "100",
+            "a number from 1 to 10000",
+            text -> valid(Integer.parseInt(text), count -> count >= 1 && count <= 10_000));
+    auditInterval =
+        read(
+            "LEVEE_AUDIT_INTERVAL",
+            "1s",
+            "a duration such as 1s, or 0 for no sampling",
+            text ->
+                valid(DurationConverter.parseDuration(text), interval -> !interval.isNegative()));
+    long heap = Runtime.getRuntime().maxMemory();
+    cacheBytes =
+        read(
+            "LEVEE_CACHE_MEMORY",
+            Long.toString(heap / 4),
+            "a size such as 64M, at most half of the heap of " + (heap >> 20) + "M",
+            text ->
+                valid(
+                    new MemorySizeConverter().convert(text).asLongValue(),
+                    bytes -> bytes > 0 && bytes <= heap / 2));
+  }
+
+  private Mysql mysql() {
+    URI url =
+        read(
+            "LEVEE_MYSQL_URL",
+            null,
+            "mysql://host:3306/database, with no credentials or options",
+            text ->
+                valid(
+                    url(text, "mysql"),
+                    uri ->
+                        uri.getPath().matches("/[\\w$-]+")
+                            && uri.getUserInfo() == null
+                            && uri.getQuery() == null));
+    Optional<String> ca = certificates("LEVEE_MYSQL_CA");
+    boolean tls =
+        read(
+            "LEVEE_MYSQL_TLS",
+            Boolean.toString(ca.isPresent()),
+            "true or false",
+            text -> Boolean.parseBoolean(valid(text, flag -> flag.matches("(?i)true|false"))));
+    return new Mysql(
+        url.getHost(),
+        url.getPort() < 0 ? 3306 : url.getPort(),
+        url.getPath().substring(1),
+        read("LEVEE_MYSQL_USER", null, "the name of Levee's MySQL account", text -> text),
+        read("LEVEE_MYSQL_PASSWORD", "", "the account's password", text -> text),
+        tls,
+        ca);
+  }
+
+  private Optional<String> certificates(String variable) {
+    return read(
+        variable,
+        "",
+        "the path of a readable PEM file",
+        text ->
+            text.isEmpty()
+                ? Optional.empty()
+                : Optional.of(valid(text, path -> Files.isReadable(Path.of(path)))));
+  }
+
+  private <T> T read(
+      String variable, @Nullable String fallback, String expected, Function<String, T> parse) {
+    // The raw value: a password may hold what looks like an expression.
+    String given =
+        Expressions.withoutExpansion(
+            () ->
+                config
+                    .getConfigValue(variable.toLowerCase(Locale.ROOT).replace('_', '.'))
+                    .getValue());
+    String text = given == null || given.isEmpty() ? fallback : given;
+    if (text == null) {
+      throw Fatal.stop(variable + " is not set. Set it to " + expected + ".");
+    }
+    try {
+      return parse.apply(text);
+    } catch (IllegalArgumentException wrong) {
+      // The value stays out of the log, since a URL may hold a password.
+      throw Fatal.stop(variable + " is not valid. Set it to " + expected + ".");
+    }
+  }
+
+  private static URI url(String text, String schemes) {
+    return valid(
+        URI.create(text),
+        url -> String.valueOf(url.getScheme()).matches(schemes) && url.getHost() != null);
+  }
+
+  private static Duration period(String text) {
+    return valid(
+        DurationConverter.parseDuration(text),
+        period -> period.compareTo(SHORTEST) >= 0 && period.compareTo(LONGEST) <= 0);
+  }
+
+  private static <T> T valid(T value, Predicate<T> rule) {
+    if (!rule.test(value)) {
+      throw new IllegalArgumentException();
+    }
+    return value;
+  }
+}

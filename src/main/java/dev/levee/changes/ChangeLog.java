@@ -1,0 +1,59 @@
+package dev.levee.changes;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** What this pod knows of the change log. Any thread may read it; the {@link Follower} keeps it. */
+@Singleton
+public final class ChangeLog {
+  /** Told on the loop, before the pod reports or renews its lease. */
+  public interface Listener {
+    default void changed(Kind kind, String id) {}
+
+    /** Any key of the kind may have changed, or come into being. */
+    default void changedAll(Kind kind) {}
+
+    /** Nothing that was cached may be used again, not even as a stale copy. */
+    default void epochEnded() {}
+  }
+
+  private final Lease lease = new Lease(System::nanoTime);
+  private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private volatile Stamps stamps = new Stamps(new Position(0, 0));
+
+  public Lease lease() {
+    return lease;
+  }
+
+  public Stamps stamps() {
+    return stamps;
+  }
+
+  public void listen(Listener listener) {
+    listeners.add(listener);
+  }
+
+  /** An empty id means everything of the kind. */
+  void apply(Kind kind, String id, long seq) {
+    if (id.isEmpty()) {
+      stamps.recordAll(kind, seq);
+      listeners.forEach(listener -> listener.changedAll(kind));
+    } else {
+      stamps.record(kind, id, seq);
+      listeners.forEach(listener -> listener.changed(kind, id));
+    }
+  }
+
+  /** Goes on from a place that does not follow from the last one. */
+  void restartAt(Position start) {
+    long ended = stamps.epoch();
+    stamps = new Stamps(start);
+    if (ended != 0 && ended != start.epoch()) {
+      listeners.forEach(Listener::epochEnded);
+    }
+    for (Kind kind : Kind.values()) {
+      listeners.forEach(listener -> listener.changedAll(kind));
+    }
+  }
+}

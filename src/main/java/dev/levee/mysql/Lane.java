@@ -1,0 +1,176 @@
+package dev.levee.mysql;
+
+import com.google.common.collect.Iterables;
+import dev.levee.base.Condition;
+import dev.levee.base.Loop;
+import dev.levee.base.Unavailable;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.vertx.UniHelper;
+import io.vertx.core.Promise;
+import io.vertx.sqlclient.Row;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A few connections for one kind of work, so that no kind can starve another. It stands in for the
+ * client's pool, which can neither abandon a query or a handshake that hangs, nor tell that the
+ * next borrower would wait behind it.
+ */
+public final class Lane implements Source {
+  private static final int MOST_WAITING = 256;
+
+  /** A firewall may have forgotten a connection that has been idle for longer. */
+  private static final Duration LONGEST_IDLE = Duration.ofSeconds(60);
+
+  private static final Sql REQUIRE_PRIMARY = Sql.of("CALL levee_require_primary_v1()");
+
+  private final Loop loop;
+  private final Supplier<Uni<Session>> connect;
+  private final Duration timeLimit;
+  private final Condition condition;
+  private final Deque<Session> idle = new ArrayDeque<>();
+  private final Set<Turn<?>> waiting = new LinkedHashSet<>();
+  private int free;
+
+  Lane(Loop loop, String name, int size, Duration timeLimit, Supplier<Uni<Session>> connect) {
+    this.loop = loop;
+    this.free = size;
+    this.timeLimit = timeLimit;
+    this.connect = connect;
+    this.condition = new Condition("MySQL (" + name + ")");
+  }
+
+  /** Reads, and refuses to do so from a read-only server. */
+  @Override
+  public Uni<List<Row>> select(Sql query) {
+    return execute(Sql.all(List.of(REQUIRE_PRIMARY, query)));
+  }
+
+  /** Runs the statements, and gives the rows of the last one that has any. */
+  public Uni<List<Row>> execute(Sql statements) {
+    return borrow(session -> session.send(statements))
+        .map(results -> Iterables.getLast(results, List.of()));
+  }
+
+  /** The work must end by committing; if it fails, it is rolled back. */
+  public <T> Uni<T> transaction(boolean waitsForLocks, Function<Transaction, Uni<T>> work) {
+    return borrow(
+        session -> {
+          Transaction transaction = new Transaction(session, waitsForLocks);
+          return Uni.createFrom()
+              .deferred(() -> work.apply(transaction))
+              .onFailure()
+              .call(transaction::rollBack);
+        });
+  }
+
+  private <T> Uni<T> borrow(Function<Session, Uni<T>> work) {
+    return loop.call(
+        () -> {
+          if (waiting.size() >= MOST_WAITING) {
+            return Uni.createFrom().failure(new Unavailable("Too much work is waiting for MySQL."));
+          }
+          Turn<T> turn = new Turn<>(work);
+          waiting.add(turn);
+          startNext();
+          return UniHelper.toUni(turn.result.future());
+        });
+  }
+
+  private void startNext() {
+    if (free > 0 && !waiting.isEmpty()) {
+      Turn<?> next = waiting.iterator().next();
+      waiting.remove(next);
+      free--;
+      next.start();
+    }
+  }
+
+  private Uni<Session> session() {
+    for (Session session = idle.poll(); session != null; session = idle.poll()) {
+      if (session.isOpen() && session.idleTime().compareTo(LONGEST_IDLE) < 0) {
+        return Uni.createFrom().item(session);
+      }
+      session.abort();
+    }
+    return connect.get();
+  }
+
+  /**
+   * One borrower's use of a connection. Its time limit covers the wait, the handshake and the work.
+   */
+  private final class Turn<T> {
+    private final Promise<T> result = Promise.promise();
+    private final Function<Session, Uni<T>> work;
+    private final Runnable cancelTimer = loop.after(timeLimit, this::expire);
+    private @Nullable Session session;
+    private boolean over;
+
+    Turn(Function<Session, Uni<T>> work) {
+      this.work = work;
+    }
+
+    void start() {
+      session().subscribe().with(this::use, failure -> end(null, failure));
+    }
+
+    private void use(Session opened) {
+      if (over) {
+        opened.abort();
+        return;
+      }
+      session = opened;
+      Uni.createFrom()
+          .deferred(() -> work.apply(opened))
+          .subscribe()
+          .with(value -> end(value, null), failure -> end(null, failure));
+    }
+
+    private void expire() {
+      end(null, new Unavailable("MySQL did not answer in time."), true);
+    }
+
+    private void end(@Nullable T value, @Nullable Throwable failure) {
+      end(value, failure, false);
+    }
+
+    private void end(@Nullable T value, @Nullable Throwable failure, boolean hung) {
+      if (over) {
+        return;
+      }
+      over = true;
+      cancelTimer.run();
+      if (session != null && hung) {
+        session.abort();
+      } else if (session != null) {
+        idle.push(session);
+      }
+      if (!waiting.remove(this)) {
+        free++;
+        startNext();
+      }
+      if (failure == null) {
+        condition.mended();
+        result.complete(value);
+      } else {
+        if (isOutage(failure)) {
+          condition.failed(MysqlError.explain(failure));
+        }
+        result.fail(failure);
+      }
+    }
+  }
+
+  private static boolean isOutage(Throwable failure) {
+    return failure instanceof MysqlError error
+        ? !error.isConflict() && !error.isLostRace()
+        : failure instanceof Unavailable;
+  }
+}

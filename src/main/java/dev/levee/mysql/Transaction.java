@@ -1,0 +1,95 @@
+package dev.levee.mysql;
+
+import com.google.common.collect.Lists;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A READ COMMITTED transaction whose statements are queued, and sent together by {@link #flush} or
+ * {@link #commit}: round trips are time during which row locks are held.
+ */
+public final class Transaction implements Source {
+  /** Keeps each statement far below the number of changes that the log records one by one. */
+  private static final int ROWS_PER_STATEMENT = 1000;
+
+  /** MySQL hangs up on a pod that freezes in a transaction, which frees its locks. */
+  private static final Sql BEGIN = Sql.of("SET SESSION wait_timeout = 2; START TRANSACTION");
+
+  private static final Sql END = Sql.of("SET SESSION wait_timeout = DEFAULT");
+
+  private final Session session;
+  private final boolean waitsForLocks;
+  private final List<Sql> statements = new ArrayList<>(List.of(BEGIN));
+  private final List<Consumer<List<Row>>> readers = new ArrayList<>();
+
+  Transaction(Session session, boolean waitsForLocks) {
+    this.session = session;
+    this.waitsForLocks = waitsForLocks;
+  }
+
+  /** The query as a locking read. */
+  public Sql locking(Sql query) {
+    return Sql.of(waitsForLocks ? "? FOR UPDATE" : "? FOR UPDATE NOWAIT", query);
+  }
+
+  public void queue(Sql statement) {
+    statements.add(statement);
+  }
+
+  /**
+   * Queues the statement, whose one {@code ?} stands for the values, once for each chunk of them.
+   */
+  public void queueFor(List<?> values, String statement) {
+    Lists.partition(values, ROWS_PER_STATEMENT).forEach(chunk -> queue(Sql.of(statement, chunk)));
+  }
+
+  /** Queues a query, whose rows go to the reader during the next flush. */
+  public void queueRead(Sql query, Consumer<Row> reader) {
+    statements.add(query);
+    readers.add(rows -> rows.forEach(reader));
+  }
+
+  public Uni<Void> flush() {
+    if (readers.isEmpty()) {
+      return Uni.createFrom().voidItem();
+    }
+    Sql packet = Sql.all(statements);
+    List<Consumer<List<Row>>> waiting = List.copyOf(readers);
+    statements.clear();
+    readers.clear();
+    return session
+        .send(packet)
+        .invoke(
+            results -> {
+              for (int i = 0; i < waiting.size(); i++) {
+                waiting.get(i).accept(results.get(i));
+              }
+            })
+        .replaceWithVoid();
+  }
+
+  @Override
+  public Uni<List<Row>> select(Sql query) {
+    List<Row> rows = new ArrayList<>();
+    queueRead(query, rows::add);
+    return flush().replaceWith(rows);
+  }
+
+  /** Sends what is queued and then the call, which must commit, and gives the call's rows. */
+  public Uni<List<Row>> commit(Sql call) {
+    return select(Sql.all(List.of(call, END)));
+  }
+
+  Uni<Void> rollBack() {
+    return session
+        .send(Sql.of("ROLLBACK; ?", END))
+        .replaceWithVoid()
+        .onFailure()
+        .invoke(session::abort)
+        .onFailure()
+        .recoverWithNull();
+  }
+}

@@ -1,0 +1,125 @@
+-- A procedure is never altered: a change gets a new name, so that older pods keep theirs.
+
+-- Every poll must step over the uncommitted rows of `pending`, so one statement may add only 5,000,
+-- and then one "everything" for each kind. NOW(6) is constant within a statement. A connection can
+-- freeze it across statements (SET timestamp), so "everything" is asserted again for each further
+-- row rather than assumed; its negative number is what keeps it to one row.
+CREATE PROCEDURE IF NOT EXISTS levee_capture_v1(
+    changed_kind VARCHAR(16) CHARACTER SET ascii, changed_id VARCHAR(64) CHARACTER SET utf8mb4)
+  SQL SECURITY INVOKER
+BEGIN
+  SET @levee_rows = IF(@levee_statement = NOW(6), @levee_rows + 1, 1), @levee_statement = NOW(6);
+  IF @levee_rows <= 5000 THEN
+    INSERT INTO pending (kind, id) VALUES (changed_kind, changed_id);
+    IF @levee_rows = 5000 THEN
+      SET @levee_last = CAST(LAST_INSERT_ID() AS SIGNED);
+    END IF;
+  ELSE
+    INSERT INTO pending VALUES (-@levee_last * 4096 - CAST(CRC32(changed_kind) % 4096 AS SIGNED), changed_kind, '')
+      ON DUPLICATE KEY UPDATE id = '';
+  END IF;
+END//
+
+-- A read-only server may be a demoted primary, which lacks the newest writes.
+CREATE PROCEDURE IF NOT EXISTS levee_require_primary_v1()
+  SQL SECURITY INVOKER
+BEGIN
+  IF @@global.read_only THEN
+    SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is read-only';
+  END IF;
+END//
+
+-- Changes with a failover, and when a trigger is dropped, moved or made again by a restore.
+CREATE PROCEDURE IF NOT EXISTS levee_identify_v1(OUT current_identity VARCHAR(80) CHARACTER SET ascii)
+  SQL SECURITY INVOKER
+  SELECT CONCAT_WS('/', @@server_uuid, SUM(CRC32(CONCAT(trigger_name, event_object_table, created))))
+    INTO current_identity
+    FROM information_schema.triggers
+   WHERE trigger_schema = DATABASE() AND trigger_name LIKE 'levee%'//
+
+-- An epoch is random, yet above every earlier one that the caller knows, so that a pod can tell a
+-- restored epoch from a new one.
+CREATE PROCEDURE IF NOT EXISTS levee_draw_epoch_v1(replaced BIGINT, known BIGINT)
+  SQL SECURITY INVOKER
+  UPDATE head SET epoch = GREATEST(epoch, known) + 1 + CAST(CONV(HEX(RANDOM_BYTES(4)), 16, 10) AS SIGNED)
+   WHERE replaced IS NULL OR epoch = replaced//
+
+-- The sequencer: numbers one chunk of changes and commits the caller's transaction with them, so a
+-- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
+-- `head`. `drained` says that the caller's changes, and all committed before, are now <= `seq`.
+CREATE PROCEDURE IF NOT EXISTS levee_commit_v1(pod_epoch BIGINT, pod_applied BIGINT)
+  SQL SECURITY INVOKER
+BEGIN
+  DECLARE chunk_size INT DEFAULT 2500;
+  DECLARE taken INT DEFAULT 0;
+  DECLARE base BIGINT;
+  DECLARE chunk JSON;
+  DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
+  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
+
+  CALL levee_require_primary_v1();
+  IF EXISTS (SELECT 1 FROM pending) THEN
+    SELECT seq INTO base FROM head WHERE one = 1 FOR UPDATE;
+    -- The server has lost commits that this pod has seen, and is about to use their numbers again.
+    IF base < pod_applied THEN
+      CALL levee_draw_epoch_v1(pod_epoch, pod_epoch);
+    END IF;
+    -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
+    SELECT COUNT(*), JSON_ARRAYAGG(JSON_ARRAY(n, kind, id)) INTO taken, chunk
+      FROM (SELECT n, kind, id FROM pending ORDER BY n LIMIT chunk_size) oldest;
+    IF taken > 0 THEN
+      INSERT INTO changes (kind, id, seq)
+        SELECT c.kind, c.id, base + c.place
+          FROM JSON_TABLE(chunk, '$[*]' COLUMNS (
+                 place FOR ORDINALITY,
+                 kind VARCHAR(16) CHARACTER SET ascii PATH '$[1]',
+                 id VARCHAR(64) CHARACTER SET utf8mb4 PATH '$[2]')) c
+        ON DUPLICATE KEY UPDATE seq = base + c.place;
+      -- Row by row through the primary key. A range, or a scan that the optimizer prefers, would
+      -- wait for an uncommitted row, and a range would then delete it unsequenced.
+      DELETE p FROM JSON_TABLE(chunk, '$[*]' COLUMNS (n BIGINT PATH '$[0]')) c
+        STRAIGHT_JOIN pending p FORCE INDEX (PRIMARY) ON p.n = c.n;
+      UPDATE head SET seq = base + taken WHERE one = 1;
+    END IF;
+  END IF;
+  COMMIT;
+  -- Members are read after the commit: a pod that registers later sees these changes in its first poll.
+  CALL levee_identify_v1(current_identity);
+  SELECT h.epoch, h.seq, taken < chunk_size AS drained, h.identity = current_identity AS captured, m.id AS member
+    FROM head h LEFT JOIN members m ON TRUE;
+END//
+
+-- The log is read in one statement, so in one snapshot. Fewer rows than `page_size` means that the
+-- head was reached.
+CREATE PROCEDURE IF NOT EXISTS levee_poll_v1(member_id BIGINT, applied BIGINT, page_size INT)
+  SQL SECURITY INVOKER
+BEGIN
+  DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
+  CALL levee_require_primary_v1();
+  CALL levee_identify_v1(current_identity);
+  SELECT h.epoch, h.seq AS head, h.floor,
+         h.identity = current_identity AS captured,
+         EXISTS (SELECT 1 FROM pending) AS waiting,
+         EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered,
+         c.kind, c.id, c.seq
+    FROM head h
+    LEFT JOIN (SELECT kind, id, seq FROM changes WHERE seq > applied ORDER BY seq LIMIT page_size) c ON TRUE
+   ORDER BY c.seq;
+END//
+
+-- Drops old rows from the start of the log, and says whether there were any.
+CREATE PROCEDURE IF NOT EXISTS levee_trim_v1(keep_seconds BIGINT)
+  SQL SECURITY INVOKER
+BEGIN
+  DECLARE cut BIGINT;
+  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
+  SELECT MAX(seq) INTO cut FROM (SELECT seq, at FROM changes ORDER BY seq LIMIT 1000) oldest
+   WHERE at < NOW() - INTERVAL keep_seconds SECOND;
+  IF cut IS NOT NULL THEN
+    START TRANSACTION;
+    UPDATE head SET floor = GREATEST(floor, cut) WHERE one = 1;
+    DELETE FROM changes WHERE seq <= cut;
+    COMMIT;
+  END IF;
+  SELECT cut IS NOT NULL AS trimmed;
+END//
