@@ -1,0 +1,186 @@
+package dev.levee.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.levee.base.Batcher;
+import dev.levee.base.Body;
+import dev.levee.base.Loop;
+import dev.levee.base.Settings;
+import dev.levee.changes.ChangeLog;
+import dev.levee.changes.Kind;
+import dev.levee.mysql.Database;
+import dev.levee.mysql.Source;
+import dev.levee.redis.Redis;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Makes the caches, and keeps what the operator needs to see of them. */
+@Singleton
+public final class Caches {
+  /** The pace makes a cold start ask for dozens of keys in each query. */
+  private static final Batcher.Limits DOCUMENTS =
+      new Batcher.Limits(256, 2, 20_000, Duration.ofMillis(1), Duration.ofMillis(8));
+
+  private static final Batcher.Limits COUNTERS = new Batcher.Limits(256, 2, 20_000);
+  private static final Batcher.Limits PAGES = new Batcher.Limits(1, 2, 512);
+
+  final Loop loop;
+  final ChangeLog log;
+  final Redis redis;
+  final Settings settings;
+  final MeterRegistry meters;
+
+  private final Database database;
+  private final Janitor janitor;
+  private final Map<Kind, IdFilter> filters = new EnumMap<>(Kind.class);
+  private final List<HotSet> hotSets = new ArrayList<>();
+  private final List<Sampler<?>> samplers = new ArrayList<>();
+
+  Caches(
+      Loop loop,
+      ChangeLog log,
+      Redis redis,
+      Database database,
+      Settings settings,
+      MeterRegistry meters) {
+    this.loop = loop;
+    this.log = log;
+    this.redis = redis;
+    this.database = database;
+    this.settings = settings;
+    this.meters = meters;
+    janitor = new Janitor(loop, database.chores, redis, log, settings.cacheTtl);
+  }
+
+  /**
+   * A document for each row of the table, with every defence: id filter, Redis, load lock and hot
+   * set.
+   */
+  public Cache<String, Body> documents(
+      Kind kind, String table, int percent, Loader<String, Body> loader) {
+    RedisTier tier = new RedisTier(loop, redis, log, kind);
+    janitor.serve(kind, tier);
+    Definition<String, Body> definition =
+        new Definition<>(
+            kind.label(), percent, (stamps, id) -> stamps.required(kind, id), loader, Body::weight);
+    Cache<String, Body> cache =
+        create(definition, database.loads, DOCUMENTS, tier, filter(kind, table)::mayExist);
+    HotSet hotSet = new HotSet(this, cache);
+    log.listen(hotSet);
+    hotSets.add(hotSet);
+    return audited(kind, cache);
+  }
+
+  /** Figures for each product that change with every sale, and so skip Redis. */
+  public <K, V> Cache<K, V> counters(Definition<K, V> definition, Function<K, String> productId) {
+    IdFilter products = requireNonNull(filters.get(Kind.PRODUCT));
+    return create(
+        definition,
+        database.loads,
+        COUNTERS,
+        Tier.none(),
+        key -> products.mayExist(productId.apply(key)));
+  }
+
+  /** Results that each take a query of their own: the loader is given one key at a time. */
+  public <K, V> Cache<K, V> pages(Definition<K, V> definition, Source source, Tier<K, V> tier) {
+    return create(definition, source, PAGES, tier, key -> true);
+  }
+
+  /**
+   * Lets the auditor sample the cache, and drops an entry as soon as it is known to be of no more
+   * use.
+   */
+  public <V> Cache<String, V> audited(Kind kind, Cache<String, V> cache) {
+    samplers.add(new Sampler<>(kind, cache, loop, log.lease()));
+    log.listen(
+        new ChangeLog.Listener() {
+          @Override
+          public void changed(Kind changed, String id) {
+            Entry<V> entry =
+                changed == kind ? cache.memory().policy().getIfPresentQuietly(id) : null;
+            if (entry != null && !cache.isUnchanged(id, entry)) {
+              cache.memory().invalidate(id);
+            }
+          }
+        });
+    return cache;
+  }
+
+  /**
+   * Takes a deleted document out of Redis now. If Redis is away, the janitor does so when it is
+   * back.
+   */
+  public Uni<Void> erase(Kind kind, String id) {
+    return loop.call(() -> janitor.erase(kind, id).onFailure().recoverWithNull());
+  }
+
+  /** Loads the hot keys, as far as MySQL and Redis allow. */
+  public Uni<Void> warm() {
+    return loop.call(
+        () ->
+            Uni.join()
+                .all(Lists.transform(hotSets, HotSet::warm))
+                .andCollectFailures()
+                .replaceWithVoid()
+                .onFailure()
+                .recoverWithNull());
+  }
+
+  public Map<Kind, IdFilter.State> filters() {
+    return Maps.transformValues(filters, IdFilter::state);
+  }
+
+  public List<Sampler<?>> samplers() {
+    return samplers;
+  }
+
+  /** The longest life that jitter can give to a time to live. */
+  static long withMostJitter(long ttl) {
+    return ttl + ttl / 5;
+  }
+
+  private IdFilter filter(Kind kind, String table) {
+    IdFilter filter = new IdFilter(kind, table, database.chores);
+    filters.put(kind, filter);
+    log.listen(filter);
+    loop.every(
+        Duration.ofMillis(50),
+        () -> log.lease().isHeld() ? filter.tend() : Uni.createFrom().voidItem());
+    Gauge.builder("levee.filter.ready", () -> filter.state().ready() ? 1 : 0)
+        .tag("kind", kind.label())
+        .register(meters);
+    Gauge.builder("levee.filter.ids", () -> filter.state().ids())
+        .tag("kind", kind.label())
+        .register(meters);
+    return filter;
+  }
+
+  private <K, V> Cache<K, V> create(
+      Definition<K, V> definition,
+      Source source,
+      Batcher.Limits limits,
+      Tier<K, V> tier,
+      Predicate<K> filter) {
+    Cache<K, V> cache = new Cache<>(this, definition, source, limits, tier, filter);
+    log.listen(
+        new ChangeLog.Listener() {
+          @Override
+          public void epochEnded() {
+            cache.memory().invalidateAll();
+          }
+        });
+    return cache;
+  }
+}

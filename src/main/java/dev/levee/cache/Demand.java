@@ -1,0 +1,16 @@
+package dev.levee.cache;
+
+import dev.levee.changes.Position;
+
+/**
+ * What a reader needs of an entry. Readers with the same demand can share one load.
+ *
+ * @param required the key's last change, as known when the reader arrived
+ * @param milliseconds how much life the entry must have left, which is more than none for a refresh
+ */
+public record Demand<K>(K key, Position required, long milliseconds) {
+  public boolean isMetBy(Entry<?> entry) {
+    return entry.asOf.reaches(required)
+        && entry.expiresAt - System.currentTimeMillis() > milliseconds;
+  }
+}

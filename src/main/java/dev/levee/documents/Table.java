@@ -1,0 +1,34 @@
+package dev.levee.documents;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.levee.base.Body;
+import dev.levee.mysql.Transaction;
+import io.smallrye.mutiny.Uni;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Documents that a client names, and writes whole. */
+public interface Table<T> {
+  String id(T document);
+
+  /** {@code id} is the path's, or null if the document must give its own. */
+  T parse(@Nullable String id, JsonNode json);
+
+  Body encode(T document);
+
+  /** Reads the documents that exist, and locks them. */
+  Uni<Map<String, T>> lock(Transaction transaction, Set<String> ids);
+
+  /** Must fail on a duplicate key if one of those {@code created} has appeared since the lock. */
+  Uni<Void> save(Transaction transaction, List<T> created, List<T> replaced);
+
+  /** Also clears away what refers to the id, whether or not the document still exists. */
+  Uni<Void> delete(Transaction transaction, String id);
+
+  /** The refusal for a document that broke one of the table's constraints. */
+  default Throwable explain(Throwable failure) {
+    return failure;
+  }
+}

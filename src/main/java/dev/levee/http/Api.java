@@ -1,0 +1,136 @@
+package dev.levee.http;
+
+import dev.levee.base.Loop;
+import dev.levee.base.Unavailable;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What every endpoint goes through: the token, the access rule, the body's limit, the deadline and
+ * the response.
+ */
+@Singleton
+public final class Api {
+  /** An endpoint's own work. */
+  public interface Endpoint {
+    Uni<Reply> handle(Call call);
+  }
+
+  private static final Duration DEADLINE = Duration.ofMillis(1900);
+  private static final String LATE =
+      "The request took too long. A write may have happened, and is safe to send again.";
+
+  /** Imports and exports each hold a page of rows. */
+  private static final int MOST_STREAMS = 8;
+
+  private final Loop loop;
+  private final Tokens tokens;
+  private final Responder responder;
+  private final Semaphore streams = new Semaphore(MOST_STREAMS);
+
+  Api(Loop loop, Tokens tokens, Responder responder) {
+    this.loop = loop;
+    this.tokens = tokens;
+    this.responder = responder;
+  }
+
+  public Uni<Void> answer(HttpServerRequest request, Access access, Endpoint endpoint) {
+    return detached(request, () -> serve(new Call(request), access, endpoint));
+  }
+
+  /** For a body of any size, which takes as long as it takes. */
+  public Uni<Void> upload(
+      HttpServerRequest request, Access access, Function<Upload, Uni<Reply>> endpoint) {
+    return stream(
+        request,
+        access,
+        () ->
+            endpoint
+                .apply(new Upload(loop, request))
+                .invoke(reply -> responder.send(request, reply, false)));
+  }
+
+  public Uni<Void> download(
+      HttpServerRequest request, Access access, Function<Download, Uni<Void>> endpoint) {
+    return stream(
+        request,
+        access,
+        () ->
+            endpoint
+                .apply(new Download(loop, request.response()))
+                .invoke(() -> responder.endStream(request)));
+  }
+
+  Uni<?> serve(Call call, Access access, Endpoint endpoint) {
+    HttpServerRequest request = call.request();
+    Uni<Reply> work = Uni.createFrom().deferred(() -> endpoint.handle(call));
+    Uni<Reply> reply;
+    if (access.equals(Access.ANYONE)) {
+      reply = loop.within(DEADLINE, LATE, work);
+    } else if (Responder.isRead(request)) {
+      reply = loop.within(DEADLINE, LATE, admit(call, access).replaceWith(work));
+    } else {
+      // The time that the client takes over its body is not Levee's.
+      reply =
+          loop.within(DEADLINE, LATE, admit(call, access))
+              .chain(() -> new Upload(loop, request).all())
+              .invoke(call::receive)
+              .replaceWith(loop.within(DEADLINE, LATE, work));
+    }
+    return reply.invoke(answer -> responder.send(request, answer, access.equals(Access.ANYONE)));
+  }
+
+  private Uni<Void> stream(HttpServerRequest request, Access access, Supplier<Uni<?>> work) {
+    return detached(
+        request,
+        () ->
+            loop.within(DEADLINE, LATE, admit(new Call(request), access))
+                .chain(
+                    () -> {
+                      if (!streams.tryAcquire()) {
+                        throw new Unavailable(
+                            "Too many imports and exports are running on this pod.");
+                      }
+                      return Uni.createFrom()
+                          .<Object>deferred(work)
+                          .eventually(() -> streams.release());
+                    }));
+  }
+
+  private Uni<?> admit(Call call, Access access) {
+    return tokens
+        .identify(call.request().getHeader(HttpHeaders.AUTHORIZATION))
+        .invoke(
+            caller -> {
+              if (!access.admits(caller, call)) {
+                throw Problem.forbidden();
+              }
+              call.admit(caller);
+            });
+  }
+
+  /**
+   * Quarkus cancels what it is given when the client hangs up. The work must run to its end
+   * regardless.
+   */
+  private Uni<Void> detached(HttpServerRequest request, Supplier<Uni<?>> work) {
+    return Uni.createFrom()
+        .emitter(
+            done ->
+                Uni.createFrom()
+                    .<Object>deferred(work)
+                    .subscribe()
+                    .with(
+                        ignored -> done.complete(null),
+                        failure -> {
+                          responder.fail(request, failure);
+                          done.complete(null);
+                        }));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.levee.http;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cached reads, answered ahead of Quarkus REST, whose dispatch costs more than a hit does. Hits
+ * and misses alike come this way, and go through the same {@link Api} as every other request.
+ */
+@Singleton
+public final class Reads {
+  private record Route(List<String> pattern, Access access, Api.Endpoint endpoint) {
+    boolean matches(List<String> segments) {
+      if (segments.size() != pattern.size()) {
+        return false;
+      }
+      for (int i = 1; i < pattern.size(); i++) {
+        if (!pattern.get(i).equals(segments.get(i)) && !pattern.get(i).startsWith("{")) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  private static final Pattern DOTS = Pattern.compile("(?i)(\\.|%2e){1,2}");
+
+  /** After Quarkus's CORS filter. */
+  private static final int AFTER_FILTERS = 1;
+
+  private final Api api;
+  private final Responder responder;
+  private final List<Route> routes = new CopyOnWriteArrayList<>();
+
+  Reads(Api api, Responder responder) {
+    this.api = api;
+    this.responder = responder;
+  }
+
+  /** A segment in braces matches any. */
+  public void serve(String pattern, Access access, Api.Endpoint endpoint) {
+    routes.add(new Route(Splitter.on('/').splitToList(pattern), access, endpoint));
+  }
+
+  void mount(@Observes Router router) {
+    router
+        .route()
+        .order(Integer.MIN_VALUE)
+        .handler(
+            context -> {
+              if (isCrossOrigin(context) || !handle(context.request())) {
+                context.next();
+              }
+            });
+    router
+        .route()
+        .order(AFTER_FILTERS)
+        .handler(
+            context -> {
+              if (!isCrossOrigin(context) || !handle(context.request())) {
+                context.next();
+              }
+            });
+  }
+
+  private static boolean isCrossOrigin(RoutingContext context) {
+    return context.request().headers().contains(HttpHeaders.ORIGIN);
+  }
+
+  /** Whether the request is taken care of. */
+  private boolean handle(HttpServerRequest request) {
+    Call call = new Call(request);
+    Problem problem = checkTarget(call);
+    if (problem != null) {
+      responder.fail(request, problem);
+      return true;
+    }
+    if (Responder.isRead(request)) {
+      for (Route route : routes) {
+        if (route.matches(call.segments())) {
+          request.resume();
+          api.serve(call, route.access(), route.endpoint())
+              .subscribe()
+              .with(ignored -> {}, failure -> responder.fail(request, failure));
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The router tidies paths up, after which it and an endpoint would disagree on which id is meant.
+   */
+  private static @Nullable Problem checkTarget(Call call) {
+    if (!CharMatcher.ascii().matchesAllOf(call.request().uri())) {
+      return Problem.malformed("The URL must be percent-encoded.");
+    }
+    List<String> segments = call.segments();
+    for (int i = 1; i < segments.size(); i++) {
+      String segment = segments.get(i);
+      if (segment.isEmpty()) {
+        return Problem.notFound();
+      }
+      if ((segment.charAt(0) == '.' || segment.charAt(0) == '%')
+          && DOTS.matcher(segment).matches()) {
+        return Problem.invalid("id", "must not be . or ..");
+      }
+    }
+    return null;
+  }
+}

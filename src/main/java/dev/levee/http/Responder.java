@@ -1,0 +1,135 @@
+package dev.levee.http;
+
+import dev.levee.base.Body;
+import dev.levee.base.Loop;
+import dev.levee.base.Unavailable;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.buffer.Unpooled;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.impl.BufferImpl;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import org.jboss.logging.Logger;
+
+/** Writes every response, so that all of them have the same headers and are counted alike. */
+@Singleton
+public final class Responder {
+  private static final Logger LOG = Logger.getLogger(Responder.class);
+  private static final CharSequence CACHE_STATUS = HttpHeaders.createOptimized("cache-status");
+  private static final CharSequence NO_CACHE = HttpHeaders.createOptimized("no-cache");
+  private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
+
+  /** Time for a client that is still sending to read its refusal. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
+  private final Loop loop;
+  private final Counter[] byClass = new Counter[6];
+  private final Counter shed;
+  private volatile boolean draining;
+
+  Responder(Loop loop, MeterRegistry meters) {
+    this.loop = loop;
+    for (int hundreds = 2; hundreds < byClass.length; hundreds++) {
+      byClass[hundreds] = meters.counter("levee.responses", "status", hundreds + "xx");
+    }
+    shed = meters.counter("levee.shed");
+  }
+
+  /** Sends clients elsewhere while the pod still answers, so that none is cut off when it stops. */
+  void drain(@Observes ShutdownDelayInitiatedEvent event) {
+    draining = true;
+  }
+
+  void send(HttpServerRequest request, Reply reply, boolean isPublic) {
+    HttpServerResponse response = request.response();
+    if (response.closed()) {
+      return;
+    }
+    MultiMap headers = response.headers();
+    Body body = reply.body();
+    int status = reply.status();
+    if (body != null && status < 300) {
+      headers.add(HttpHeaders.ETAG, body.etag());
+      if (request.headers().contains(HttpHeaders.IF_NONE_MATCH)
+          && isRead(request)
+          && Conditions.of(request).isHeld(body)) {
+        status = 304;
+      }
+    }
+    describe(headers, reply, isPublic);
+    byClass[status / 100].increment();
+    response.setStatusCode(status);
+    if (body == null || status == 304) {
+      response.end();
+    } else {
+      headers.add(HttpHeaders.CONTENT_TYPE, reply.type());
+      response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(body.bytes())));
+    }
+    if (!isRead(request) && !request.isEnded()) {
+      discardBody(request);
+    }
+  }
+
+  void fail(HttpServerRequest request, Throwable failure) {
+    if (request.response().headWritten()) {
+      // A stream that ended normally would pass for a whole one.
+      request.response().reset();
+    } else if (failure instanceof Problem problem) {
+      send(request, problem.reply(), false);
+    } else if (failure instanceof Unavailable) {
+      shed.increment();
+      send(
+          request,
+          new Problem(503, "unavailable", String.valueOf(failure.getMessage())).reply(),
+          false);
+    } else {
+      LOG.error("A request failed", failure);
+      send(
+          request,
+          new Problem(500, "internal", "Levee has a fault. Its log says more.").reply(),
+          false);
+    }
+  }
+
+  void endStream(HttpServerRequest request) {
+    byClass[2].increment();
+    request.response().end();
+  }
+
+  static boolean isRead(HttpServerRequest request) {
+    return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+  }
+
+  private void describe(MultiMap headers, Reply reply, boolean isPublic) {
+    headers.add(HttpHeaders.CACHE_CONTROL, isPublic ? NO_CACHE : NO_STORE);
+    if (reply.cacheStatus() != null) {
+      headers.add(CACHE_STATUS, reply.cacheStatus());
+    }
+    if (reply.age() > 0) {
+      headers.add(HttpHeaders.AGE, Long.toString(reply.age()));
+    }
+    if (reply.location() != null) {
+      headers.add(HttpHeaders.LOCATION, reply.location());
+    }
+    if (reply.status() == 401) {
+      headers.add("www-authenticate", "Bearer");
+    } else if (reply.status() == 503) {
+      headers.add(HttpHeaders.RETRY_AFTER, "1");
+    }
+    if (draining) {
+      headers.add(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+    }
+  }
+
+  private void discardBody(HttpServerRequest request) {
+    Runnable cancel = loop.after(LINGER, () -> request.connection().close());
+    request.handler(ignored -> {}).endHandler(ignored -> cancel.run()).resume();
+  }
+}

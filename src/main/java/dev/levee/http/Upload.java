@@ -1,0 +1,81 @@
+package dev.levee.http;
+
+import com.google.common.primitives.Longs;
+import dev.levee.base.Loop;
+import dev.levee.base.Unavailable;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.vertx.UniHelper;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's body, a piece at a time. The client is read no faster than the pieces are asked for.
+ */
+public final class Upload {
+  private static final Duration SILENCE = Duration.ofSeconds(60);
+  private static final Duration WHOLE = Duration.ofSeconds(10);
+
+  private final Loop loop;
+  private final HttpServerRequest request;
+
+  Upload(Loop loop, HttpServerRequest request) {
+    this.loop = loop;
+    this.request = request;
+  }
+
+  /** The next piece, or null at the end. */
+  public Uni<@Nullable Buffer> next() {
+    if (request.isEnded()) {
+      return Uni.createFrom().nullItem();
+    }
+    Promise<Buffer> piece = Promise.promise();
+    request.handler(
+        buffer -> {
+          request.pause();
+          piece.tryComplete(buffer);
+        });
+    return await(piece, SILENCE);
+  }
+
+  /** All of a body that must not be larger than {@link Json#LARGEST}. */
+  Uni<byte[]> all() {
+    Long announced =
+        Longs.tryParse(Objects.toString(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0"));
+    if (announced == null || announced > Json.LARGEST) {
+      return Uni.createFrom().failure(tooLarge());
+    }
+    if (request.isEnded()) {
+      return Uni.createFrom().item(new byte[0]);
+    }
+    Buffer body = Buffer.buffer();
+    Promise<Buffer> ended = Promise.promise();
+    request.handler(
+        piece -> {
+          if (body.length() + piece.length() > Json.LARGEST) {
+            ended.tryFail(tooLarge());
+          } else {
+            body.appendBuffer(piece);
+          }
+        });
+    return await(ended, WHOLE).map(ignored -> body.getBytes());
+  }
+
+  private Uni<Buffer> await(Promise<Buffer> arrival, Duration limit) {
+    request.endHandler(ignored -> arrival.tryComplete());
+    request.exceptionHandler(
+        ignored -> arrival.tryFail(Problem.malformed("The body was cut off.")));
+    request.resume();
+    return loop.within(limit, "", UniHelper.toUni(arrival.future()))
+        .onFailure(Unavailable.class)
+        .transform(ignored -> new Problem(408, "timeout", "The body did not arrive in time."));
+  }
+
+  private static Problem tooLarge() {
+    return new Problem(413, "too-large", "The body is larger than 1 MB.");
+  }
+}
