@@ -1,0 +1,18 @@
+package dev.levee.checkout;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Units of a product, at the price that they were granted at.
+ *
+ * @param slot the deal's, or null at the list price
+ */
+record Line(String productId, long quantity, long unitPrice, String currency, @Nullable Long slot) {
+  Line times(long units) {
+    return new Line(productId, units, unitPrice, currency, slot);
+  }
+
+  Wanted.Item item() {
+    return new Wanted.Item(productId, slot != null);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.levee.checkout;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.levee.http.Json;
+import dev.levee.http.Paging;
+import dev.levee.http.Problem;
+import dev.levee.mysql.Source;
+import dev.levee.mysql.Sql;
+import dev.levee.mysql.Transaction;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reservations as rows. A cart is one column, so that a reservation of any size is one row to
+ * write.
+ */
+final class ReservationTable {
+  /** An overdue hold, and about how many lines it has. */
+  record Due(String id, int lines) {}
+
+  private static final Sql SELECT =
+      Sql.of("SELECT id, user_id, status, expires_at, cart FROM reservations");
+  private static final Pattern ID = Pattern.compile("[0-9a-f-]{36}");
+  private static final int BYTES_PER_LINE = 25;
+
+  private ReservationTable() {}
+
+  /**
+   * A version 7 UUID, which keeps inserts at the end of the index. An id is no secret, so any
+   * random bits do.
+   */
+  static String newId(long now) {
+    Random random = ThreadLocalRandom.current();
+    return new UUID(
+            (now << 16) | 0x7000 | random.nextInt(0x1000),
+            (random.nextLong() >>> 2) | Long.MIN_VALUE)
+        .toString();
+  }
+
+  static boolean couldExist(String id) {
+    return ID.matcher(id).matches();
+  }
+
+  static Uni<Map<String, Reservation>> find(Source source, Collection<String> ids) {
+    return select(source, ids, query -> query);
+  }
+
+  static Uni<Map<String, Reservation>> lock(Transaction transaction, Collection<String> ids) {
+    return select(transaction, ids, transaction::locking);
+  }
+
+  /** Oldest first. */
+  static Uni<List<Reservation>> page(Source source, @Nullable String userId, Paging paging) {
+    if (!paging.after().isEmpty() && !couldExist(paging.after())) {
+      throw Problem.malformed("after must be the next of an earlier page.").at("after");
+    }
+    Sql whose = userId == null ? Sql.of("TRUE") : Sql.of("user_id = ?", userId);
+    return source.select(
+        Sql.of(
+            "? WHERE ? AND id > ? ORDER BY id LIMIT ?",
+            SELECT,
+            whose,
+            paging.after(),
+            paging.rows()),
+        ReservationTable::read);
+  }
+
+  static Uni<List<Due>> due(Source source, long before, int most) {
+    return source.select(
+        Sql.of(
+            "SELECT id, LENGTH(cart) FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
+            before,
+            most),
+        row -> new Due(row.getString(0), Math.max(1, row.getInteger(1) / BYTES_PER_LINE)));
+  }
+
+  static Uni<Long> countDue(Source source, long before) {
+    return source
+        .select(
+            Sql.of(
+                "SELECT COUNT(*) FROM reservations WHERE status = 'held' AND expires_at <= ?",
+                before))
+        .map(rows -> rows.get(0).getLong(0));
+  }
+
+  static void save(Transaction transaction, Collection<Reservation> reservations) {
+    transaction.queueFor(
+        reservations.stream().map(ReservationTable::row).toList(),
+        """
+        INSERT INTO reservations (id, user_id, status, expires_at, cart) VALUES ?
+            AS new ON DUPLICATE KEY UPDATE status = new.status, expires_at = new.expires_at, cart = new.cart""");
+  }
+
+  static void erase(Transaction transaction, String userId) {
+    transaction.queue(Sql.of("UPDATE reservations SET user_id = NULL WHERE user_id = ?", userId));
+  }
+
+  private static Uni<Map<String, Reservation>> select(
+      Source source, Collection<String> ids, UnaryOperator<Sql> how) {
+    return ids.isEmpty()
+        ? Uni.createFrom().item(Map.of())
+        : source.selectById(
+            how.apply(Sql.of("? WHERE id IN (?) ORDER BY id", SELECT, ids)),
+            ReservationTable::read);
+  }
+
+  private static Sql row(Reservation reservation) {
+    ArrayNode cart = Json.array();
+    reservation
+        .lines()
+        .forEach(
+            line ->
+                cart.addArray()
+                    .add(line.productId())
+                    .add(line.quantity())
+                    .add(line.unitPrice())
+                    .add(line.currency())
+                    .add(line.slot()));
+    return Sql.row(
+        reservation.id(),
+        reservation.userId(),
+        reservation.status().label(),
+        reservation.expiresAt(),
+        Json.text(cart));
+  }
+
+  private static Reservation read(Row row) {
+    List<Line> lines = new ArrayList<>();
+    for (JsonNode line : Json.parse(row.getString(4))) {
+      lines.add(
+          new Line(
+              line.path(0).asText(),
+              line.path(1).asLong(),
+              line.path(2).asLong(),
+              line.path(3).asText(),
+              line.path(4).isNull() ? null : line.path(4).asLong()));
+    }
+    return new Reservation(
+        row.getString(0),
+        row.getString(1),
+        Status.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
+        row.getLong(3),
+        lines);
+  }
+}

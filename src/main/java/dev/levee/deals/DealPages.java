@@ -1,0 +1,184 @@
+package dev.levee.deals;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import dev.levee.base.Body;
+import dev.levee.cache.Answer;
+import dev.levee.cache.Cache;
+import dev.levee.cache.Caches;
+import dev.levee.cache.Definition;
+import dev.levee.cache.Tier;
+import dev.levee.catalog.Catalog;
+import dev.levee.changes.ChangeLog;
+import dev.levee.changes.Kind;
+import dev.levee.documents.Answers;
+import dev.levee.http.Call;
+import dev.levee.http.Reply;
+import dev.levee.http.Splice;
+import dev.levee.inventory.Inventory;
+import dev.levee.mysql.Database;
+import dev.levee.mysql.Source;
+import dev.levee.redis.Redis;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The public pages of the running slot. The line-up gives only ids and terms. Products, stock and
+ * quotas are filled in from their own caches, so a sale or a new name leaves the lists alone.
+ */
+@Singleton
+public final class DealPages {
+  private static final int USUAL_SIZE = 20;
+  private static final int LARGEST_SIZE = 200;
+  private static final int OFFER_BYTES = 160;
+
+  private final Slots slots;
+  private final Cache<String, Body> products;
+  private final Cache<String, Inventory.Level> levels;
+  private final Cache<Long, List<Offer>> lineups;
+  private final Cache<Window, Window.View> windows;
+  private final Cache<Sale, Long> sold;
+
+  DealPages(
+      Caches caches,
+      Database database,
+      Redis redis,
+      ChangeLog log,
+      Slots slots,
+      Catalog catalog,
+      Inventory inventory) {
+    this.slots = slots;
+    products = catalog.products();
+    levels = inventory.levels();
+    // With the lists gone, MySQL is asked once for the whole slot, not once for each page.
+    lineups =
+        caches.pages(
+            new Definition<>(
+                "lineup",
+                6,
+                Window::required,
+                DealPages::loadLineup,
+                offers -> offers.size() * OFFER_BYTES),
+            database.loads,
+            Tier.none());
+    windows =
+        caches.pages(
+            new Definition<>(
+                "deal",
+                3,
+                (stamps, window) -> Window.required(stamps, window.slot()),
+                (source, keys) -> cut(keys.get(0)),
+                view -> view.offers().size() * OFFER_BYTES),
+            database.loads,
+            new DealLists(redis, log, slots));
+    sold =
+        caches.counters(
+            new Definition<>(
+                "quota",
+                4,
+                (stamps, sale) -> stamps.required(Kind.SALE, sale.productId()),
+                Quotas::load,
+                units -> 64),
+            Sale::productId);
+  }
+
+  Uni<Reply> page(Call call) {
+    int size = call.number("size", USUAL_SIZE, LARGEST_SIZE);
+    return page((call.number("page", 1, Integer.MAX_VALUE) - 1L) * size, size, call.oldestStale());
+  }
+
+  /** A page of the slot that is running when it is ready. */
+  public Uni<Reply> page(long offset, int size, long oldest) {
+    long slot = slots.running();
+    return windows
+        .get(new Window(slot, offset, size), oldest)
+        .chain(view -> fillIn(slot, view, oldest))
+        .chain(
+            reply ->
+                slots.running() == slot
+                    ? Uni.createFrom().item(reply)
+                    : page(offset, size, oldest));
+  }
+
+  private Uni<Reply> fillIn(long slot, Answer<Window.View> answer, long oldest) {
+    Window.View view = requireNonNull(answer.value());
+    List<String> ids = Lists.transform(view.offers(), Offer::productId);
+    List<Sale> limited =
+        view.offers().stream()
+            .filter(offer -> offer.quantity() != null)
+            .map(offer -> new Sale(slot, offer.productId()))
+            .toList();
+    return Uni.combine()
+        .all()
+        .unis(
+            products.getAll(ids, oldest), levels.getAll(ids, oldest), sold.getAll(limited, oldest))
+        .with(
+            (bodies, stock, sales) ->
+                Answers.from(
+                    answer.orWorse(bodies).orWorse(stock).orWorse(sales),
+                    Reply.ok(encode(slot, view, bodies, stock, sales.iterator()))));
+  }
+
+  private Body encode(
+      long slot,
+      Window.View view,
+      List<Answer<Body>> bodies,
+      List<Answer<Inventory.Level>> stock,
+      Iterator<Answer<Long>> sales) {
+    Splice page =
+        new Splice()
+            .text(
+                "{\"startsAt\":\""
+                    + Slots.text(slot)
+                    + "\",\"endsAt\":\""
+                    + Slots.text(slots.next(slot))
+                    + "\",\"items\":[");
+    int shown = 0;
+    for (int i = 0; i < view.offers().size(); i++) {
+      Offer offer = view.offers().get(i);
+      Long quota =
+          offer.quantity() == null
+              ? null
+              : Math.max(
+                  0, offer.quantity() - Objects.requireNonNullElse(sales.next().value(), 0L));
+      Body product = bodies.get(i).value();
+      Inventory.Level level = stock.get(i).value();
+      // A product that plain SQL has deleted is still in the line-up until the keeper's next round.
+      if (product != null && level != null) {
+        page.text(shown++ == 0 ? "{\"product\":" : ",{\"product\":")
+            .body(product)
+            .text(
+                ",\"price\":"
+                    + offer.price()
+                    + ",\"remaining\":"
+                    + lesser(quota, level.counts().available())
+                    + (offer.perUserLimit() == null
+                        ? "}"
+                        : ",\"perUserLimit\":" + offer.perUserLimit() + "}"));
+      }
+    }
+    return page.text("],\"total\":" + (view.total() - view.offers().size() + shown) + "}").toBody();
+  }
+
+  /** Null is no limit. */
+  private static @Nullable Long lesser(@Nullable Long one, @Nullable Long other) {
+    return one == null || (other != null && other < one) ? other : one;
+  }
+
+  private Uni<Map<Window, Window.View>> cut(Window window) {
+    return lineups
+        .get(window.slot(), Cache.NEVER_STALE)
+        .map(lineup -> Map.of(window, window.of(requireNonNull(lineup.value()))));
+  }
+
+  private static Uni<Map<Long, List<Offer>>> loadLineup(Source source, List<Long> keys) {
+    long slot = keys.get(0);
+    return SlotTable.offers(source, slot).map(offers -> Map.of(slot, offers));
+  }
+}

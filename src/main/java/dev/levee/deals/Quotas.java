@@ -1,0 +1,154 @@
+package dev.levee.deals;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.levee.changes.Kind;
+import dev.levee.changes.Stamps;
+import dev.levee.http.Problem;
+import dev.levee.mysql.Source;
+import dev.levee.mysql.Sql;
+import dev.levee.mysql.Transaction;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms and sales of some deals, as one transaction sees them. They need no locks of their own:
+ * whoever changes a product's sales holds its stock row.
+ */
+public final class Quotas {
+  /** A user's part in a sale. */
+  public record Purchase(Sale sale, @Nullable String userId) {}
+
+  private final Map<Sale, Offer> offers = new HashMap<>();
+  private final Map<Sale, Long> sold = new HashMap<>();
+  private final Map<Purchase, Long> bought = new HashMap<>();
+  private final Set<Purchase> changed = new LinkedHashSet<>();
+
+  /** Queues the reads, which must follow the lock on the stock. */
+  public Quotas(Transaction transaction, Set<Purchase> purchases) {
+    if (purchases.isEmpty()) {
+      return;
+    }
+    List<Sale> sales = purchases.stream().map(Purchase::sale).distinct().toList();
+    transaction.queueRead(
+        Sql.of(
+            "SELECT "
+                + Offer.COLUMNS
+                + ", starts_at FROM deal_items WHERE (starts_at, product_id) IN (?)",
+            Lists.transform(sales, Sale::row)),
+        row -> offers.put(new Sale(row.getLong(4), row.getString(0)), Offer.read(row)));
+    transaction.queueRead(unitsSold(sales), row -> sold.put(sale(row), row.getLong(2)));
+    List<Sql> named =
+        purchases.stream()
+            .filter(purchase -> purchase.userId() != null)
+            .map(
+                purchase ->
+                    Sql.row(purchase.userId(), purchase.sale().slot(), purchase.sale().productId()))
+            .toList();
+    if (!named.isEmpty()) {
+      transaction.queueRead(
+          Sql.of(
+              "SELECT starts_at, product_id, units, user_id FROM deal_purchases WHERE (user_id, starts_at, product_id) IN (?)",
+              named),
+          row -> bought.put(new Purchase(sale(row), row.getString(3)), row.getLong(2)));
+    }
+  }
+
+  /** The terms, or a refusal if the slot has none for the product. */
+  public Offer offer(Sale sale) {
+    Offer offer = offers.get(sale);
+    if (offer == null) {
+      throw Problem.conflict("deal-over", "There is no such deal on " + sale.productId() + " now.")
+          .about(sale.productId());
+    }
+    return offer;
+  }
+
+  /** Refuses unless the buyer may take this many more. */
+  public void check(Purchase purchase, long units) {
+    Offer offer = offer(purchase.sale());
+    String id = offer.productId();
+    if (offer.quantity() != null
+        && sold.getOrDefault(purchase.sale(), 0L) + units > offer.quantity()) {
+      throw Problem.conflict("deal-sold-out", "The deal on " + id + " has too few units left.")
+          .about(id);
+    }
+    if (offer.perUserLimit() != null
+        && bought.getOrDefault(purchase, 0L) + units > offer.perUserLimit()) {
+      throw Problem.conflict(
+              "deal-limit",
+              "The deal on " + id + " allows " + offer.perUserLimit() + " for each user.")
+          .about(id);
+    }
+  }
+
+  /**
+   * Negative units are given back. Users are counted even with no limit, since an edit may add one.
+   */
+  public void take(Purchase purchase, long units) {
+    sold.put(purchase.sale(), Math.max(0, sold.getOrDefault(purchase.sale(), 0L) + units));
+    if (purchase.userId() != null) {
+      bought.put(purchase, Math.max(0, bought.getOrDefault(purchase, 0L) + units));
+    }
+    changed.add(purchase);
+  }
+
+  public void save(Transaction transaction) {
+    transaction.queueFor(
+        changed.stream()
+            .map(Purchase::sale)
+            .distinct()
+            .map(sale -> Sql.row(sale.slot(), sale.productId(), sold.get(sale)))
+            .toList(),
+        "INSERT INTO deal_sales (starts_at, product_id, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
+    transaction.queueFor(
+        changed.stream()
+            .filter(purchase -> purchase.userId() != null)
+            .map(
+                purchase ->
+                    Sql.row(
+                        purchase.userId(),
+                        purchase.sale().slot(),
+                        purchase.sale().productId(),
+                        bought.get(purchase)))
+            .toList(),
+        "INSERT INTO deal_purchases (user_id, starts_at, product_id, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
+  }
+
+  public static void erase(Transaction transaction, String userId) {
+    transaction.queue(Sql.of("DELETE FROM deal_purchases WHERE user_id = ?", userId));
+  }
+
+  /** The last change that bears on whether the deal can be had. */
+  public static long required(Stamps stamps, Sale sale) {
+    return Math.max(
+        stamps.required(Kind.SALE, sale.productId()), Window.required(stamps, sale.slot()));
+  }
+
+  static Uni<Map<Sale, Long>> load(Source source, List<Sale> sales) {
+    return source
+        .select(unitsSold(sales))
+        .map(
+            rows -> {
+              Map<Sale, Long> units = new HashMap<>(Maps.toMap(sales, sale -> 0L));
+              rows.forEach(row -> units.put(sale(row), row.getLong(2)));
+              return units;
+            });
+  }
+
+  private static Sql unitsSold(List<Sale> sales) {
+    return Sql.of(
+        "SELECT starts_at, product_id, units FROM deal_sales WHERE (starts_at, product_id) IN (?)",
+        Lists.transform(sales, Sale::row));
+  }
+
+  private static Sale sale(Row row) {
+    return new Sale(row.getLong(0), row.getString(1));
+  }
+}

@@ -1,0 +1,77 @@
+package dev.levee.ops;
+
+import dev.levee.base.Loop;
+import dev.levee.base.Settings;
+import dev.levee.cache.Caches;
+import dev.levee.cache.Sampler;
+import dev.levee.changes.Writes;
+import dev.levee.mysql.Database;
+import dev.levee.mysql.Source;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import org.jboss.logging.Logger;
+
+/**
+ * Compares a few cached entries with MySQL, and repairs on every pod those that differ. None ever
+ * should.
+ */
+@Singleton
+final class Auditor {
+  private static final Logger LOG = Logger.getLogger(Auditor.class);
+
+  private final Caches caches;
+  private final Source source;
+  private final Writes writes;
+  private final Counter checked;
+  private final Counter mismatches;
+  private int turn;
+
+  Auditor(
+      Loop loop,
+      Caches caches,
+      Database database,
+      Writes writes,
+      Settings settings,
+      MeterRegistry meters) {
+    this.caches = caches;
+    this.source = database.audit;
+    this.writes = writes;
+    checked = meters.counter("levee.audit.checked");
+    mismatches = meters.counter("levee.audit.mismatches");
+    if (!settings.auditInterval.isZero()) {
+      loop.every(settings.auditInterval, this::audit);
+    }
+  }
+
+  long checked() {
+    return (long) checked.count();
+  }
+
+  long mismatches() {
+    return (long) mismatches.count();
+  }
+
+  private Uni<Void> audit() {
+    Sampler<?> sampler = caches.samplers().get(Math.floorMod(turn++, caches.samplers().size()));
+    return sampler
+        .check(source)
+        .chain(
+            findings -> {
+              checked.increment(findings.checked());
+              mismatches.increment(findings.wrong().size());
+              if (!findings.wrong().isEmpty()) {
+                LOG.warnf(
+                    "%d cached %s entries differed from MySQL. Something changes rows without firing triggers; flush after it.",
+                    findings.wrong().size(), sampler.kind().label());
+              }
+              return Multi.createFrom()
+                  .iterable(findings.wrong())
+                  .call(id -> writes.announce(sampler.kind(), id))
+                  .onItem()
+                  .ignoreAsUni();
+            });
+  }
+}
