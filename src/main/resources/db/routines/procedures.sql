@@ -97,12 +97,12 @@ BEGIN
   DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
   CALL levee_require_primary_v1();
   CALL levee_identify_v1(current_identity);
-  SELECT h.epoch, h.seq AS head, h.floor,
-         h.identity = current_identity AS captured,
-         EXISTS (SELECT 1 FROM pending) AS waiting,
-         EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered,
-         c.kind, c.id, c.seq
-    FROM head h
+  -- The LIMIT has the state worked out once. Otherwise `pending` is searched again for each change.
+  SELECT state.*, c.kind, c.id, c.seq
+    FROM (SELECT epoch, seq AS head, floor, identity = current_identity AS captured,
+                 EXISTS (SELECT 1 FROM pending) AS waiting,
+                 EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered
+            FROM head LIMIT 1) state
     LEFT JOIN (SELECT kind, id, seq FROM changes WHERE seq > applied ORDER BY seq LIMIT page_size) c ON TRUE
    ORDER BY c.seq;
 END//
