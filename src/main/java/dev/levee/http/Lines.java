@@ -35,7 +35,7 @@ public final class Lines {
     int start = 0;
     for (int i = 0; i < piece.length; i++) {
       if (piece[i] == '\n') {
-        append(piece, start, i > start && piece[i - 1] == '\r' ? i - 1 : i);
+        append(piece, start, i);
         lines.add(end());
         start = i + 1;
       }
@@ -46,14 +46,23 @@ public final class Lines {
 
   /** The last line, which needs no line end. */
   public Line end() {
-    Line line = new Line(++number, overlong ? null : Buffer.buffer(partial.toByteArray()));
+    byte[] bytes = partial.toByteArray();
+    int length =
+        bytes.length > 0 && bytes[bytes.length - 1] == '\r' ? bytes.length - 1 : bytes.length;
+    Line line =
+        new Line(
+            ++number,
+            overlong || length > longest
+                ? null
+                : Buffer.buffer(length).appendBytes(bytes, 0, length));
     partial.reset();
     overlong = false;
     return line;
   }
 
   private void append(byte[] piece, int from, int to) {
-    overlong |= partial.size() + to - from > longest;
+    // With room for a carriage return.
+    overlong |= partial.size() + to - from > longest + 1;
     if (!overlong) {
       partial.write(piece, from, to - from);
     }

@@ -1,0 +1,35 @@
+package dev.levee.changes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class LeaseTest {
+  private static final long TERM = Lease.TERM.toNanos();
+
+  // The monotonic clock may start anywhere, and wrap.
+  private long now = Long.MAX_VALUE - TERM / 2;
+  private final Lease lease = new Lease(() -> now);
+
+  @Test
+  void isNotHeldBeforeTheFirstPoll() {
+    assertThat(lease.isHeld()).isFalse();
+  }
+
+  @Test
+  void runsFromTheStartOfThePoll() {
+    long start = now;
+    now += TERM - 1;
+    lease.renew(start);
+    assertThat(lease.isHeld()).isTrue();
+    now += 1;
+    assertThat(lease.isHeld()).isFalse();
+  }
+
+  @Test
+  void anEarlierPollDoesNotShortenIt() {
+    lease.renew(now);
+    lease.renew(now - 2 * TERM);
+    assertThat(lease.isHeld()).isTrue();
+  }
+}
