@@ -1,5 +1,6 @@
 package dev.levee.changes;
 
+
 import com.google.common.collect.Lists;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
@@ -43,6 +44,8 @@ public final class GroupCommit<C, R> {
   private final Batch<C, R> batch;
   private final DistributionSummary sizes;
   private final Deque<Ticket<C, R>> waiting = new ArrayDeque<>();
+  /** Passed over because a slow batch has their rows. They are looked at again when a batch ends. */
+  private final Deque<Ticket<C, R>> heldBack = new ArrayDeque<>();
   private final List<Run> running = new ArrayList<>();
   private boolean scheduled;
 
@@ -57,7 +60,7 @@ public final class GroupCommit<C, R> {
   public Uni<R> submit(C command) {
     return loop.call(
         () -> {
-          if (waiting.size() >= MOST_WAITING) {
+          if (waiting.size() + heldBack.size() >= MOST_WAITING) {
             throw new Unavailable("Too many writes are waiting.");
           }
           Ticket<C, R> ticket = new Ticket<>(command, Promise.promise(), System.nanoTime());
@@ -90,15 +93,16 @@ public final class GroupCommit<C, R> {
     }
     List<Ticket<C, R>> taken = new ArrayList<>();
     int weight = 0;
-    for (var queue = waiting.iterator(); queue.hasNext() && weight < CAPACITY; ) {
-      Ticket<C, R> next = queue.next();
+    while (!waiting.isEmpty() && weight < CAPACITY) {
+      Ticket<C, R> next = waiting.element();
       int more = batch.weight(next.command());
       if (!taken.isEmpty() && weight + more > CAPACITY) {
         break;
       }
-      if (running.isEmpty() || running.stream().noneMatch(run -> run.blocks(next.command()))) {
-        queue.remove();
-        taken.add(next);
+      if (!running.isEmpty() && running.stream().anyMatch(run -> run.blocks(next.command()))) {
+        heldBack.add(waiting.remove());
+      } else {
+        taken.add(waiting.remove());
         weight += more;
       }
     }
@@ -147,6 +151,7 @@ public final class GroupCommit<C, R> {
                       committed -> {
                         cancel.run();
                         running.remove(this);
+ while (!heldBack.isEmpty()) { waiting.addFirst(heldBack.removeLast()); }
                         schedule();
                         return acknowledge(committed.result(), committed.receipt());
                       }));

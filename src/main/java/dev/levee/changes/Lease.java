@@ -1,5 +1,6 @@
 package dev.levee.changes;
 
+
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -19,6 +20,7 @@ public final class Lease {
 
   private final LongSupplier ticker;
   private volatile long confirmedAt;
+  private volatile boolean surrendered;
 
   Lease(LongSupplier ticker) {
     this.ticker = ticker;
@@ -26,13 +28,18 @@ public final class Lease {
   }
 
   public boolean isHeld() {
-    return ticker.getAsLong() - confirmedAt < TERM_NANOS;
+    return !surrendered && ticker.getAsLong() - confirmedAt < TERM_NANOS;
   }
 
   /** How long ago the pod last knew of every change. */
   public Duration sinceConfirmed() {
     return Duration.ofNanos(ticker.getAsLong() - confirmedAt);
   }
+
+  /** For good: a pod that leaves the members is no longer waited for. */
+  public void surrender() {
+ surrendered = true;
+ }
 
   void renew(long pollStart) {
     if (pollStart - confirmedAt > 0) {

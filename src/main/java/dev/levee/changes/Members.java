@@ -1,5 +1,6 @@
 package dev.levee.changes;
 
+
 import dev.levee.base.Loop;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
@@ -72,7 +73,7 @@ public final class Members {
         .replaceWithVoid();
   }
 
-  /** Only once the pod has stopped answering. */
+  /** Only once the pod has surrendered its lease. */
   public Uni<Void> leave() {
     return loop.call(
         () -> lane.execute(Sql.of("DELETE FROM members WHERE id = ?", self)).replaceWithVoid());

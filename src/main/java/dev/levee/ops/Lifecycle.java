@@ -1,5 +1,6 @@
 package dev.levee.ops;
 
+
 import dev.levee.base.Fatal;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
@@ -77,7 +78,8 @@ final class Lifecycle {
     }
   }
 
-  void stop(@Observes ShutdownEvent event) {
+  void stop(@Observes ShutdownEvent event, ChangeLog log) {
+ log.lease().surrender();
     loop.stop();
     // Spares the other pods' writes a few seconds of waiting for this one. It is not needed for
     // safety.

@@ -27,6 +27,13 @@ class LeaseTest {
   }
 
   @Test
+  void cannotBeRenewedOnceSurrendered() {
+    lease.surrender();
+    lease.renew(now);
+    assertThat(lease.isHeld()).isFalse();
+  }
+
+  @Test
   void anEarlierPollDoesNotShortenIt() {
     lease.renew(now);
     lease.renew(now - 2 * TERM);
