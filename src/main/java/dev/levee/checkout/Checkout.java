@@ -18,6 +18,7 @@ import dev.levee.mysql.Database;
 import dev.levee.mysql.Transaction;
 import dev.levee.users.UserTable;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
@@ -44,6 +45,9 @@ public final class Checkout implements Batch<Order, Reservation> {
   private final GroupCommit<Order, Reservation> commits;
   private final Map<String, Counter> outcomes;
 
+  /** As many as the last look for due holds found, so it takes no query of its own. */
+  private volatile long overdue;
+
   Checkout(
       Loop loop,
       Database database,
@@ -60,6 +64,7 @@ public final class Checkout implements Batch<Order, Reservation> {
         Maps.toMap(
             List.of("granted", "refused", "failed"),
             outcome -> meters.counter("levee.reservations", "outcome", outcome));
+    Gauge.builder("levee.holds.overdue", () -> overdue).register(meters);
     users.onDeletion(
         (transaction, userId) -> {
           ReservationTable.erase(transaction, userId);
@@ -108,6 +113,8 @@ public final class Checkout implements Batch<Order, Reservation> {
     return ReservationTable.due(database.chores, System.currentTimeMillis(), step)
         .chain(
             due -> {
+              long late = System.currentTimeMillis() - OVERDUE.toMillis();
+              overdue = due.stream().filter(hold -> hold.expiresAt() <= late).count();
               // Buyers queue behind these, so a step is bounded by its lines too.
               List<Uni<Reservation>> releases = new ArrayList<>();
               for (int lines = 0; releases.size() < due.size() && lines < 4 * step; ) {

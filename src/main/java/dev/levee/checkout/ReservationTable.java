@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReservationTable {
   /** An overdue hold, and about how many lines it has. */
-  record Due(String id, int lines) {}
+  record Due(String id, int lines, long expiresAt) {}
 
   private static final Sql SELECT =
       Sql.of("SELECT id, user_id, status, expires_at, cart FROM reservations");
@@ -80,10 +80,12 @@ final class ReservationTable {
   static Uni<List<Due>> due(Source source, long before, int most) {
     return source.select(
         Sql.of(
-            "SELECT id, LENGTH(cart) FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
+            "SELECT id, LENGTH(cart), expires_at FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
             before,
             most),
-        row -> new Due(row.getString(0), Math.max(1, row.getInteger(1) / BYTES_PER_LINE)));
+        row ->
+            new Due(
+                row.getString(0), Math.max(1, row.getInteger(1) / BYTES_PER_LINE), row.getLong(2)));
   }
 
   static Uni<Long> countDue(Source source, long before) {

@@ -54,6 +54,9 @@ public final class Database {
   public final Lane chores;
   public final Lane audit;
 
+  /** Kept apart, so that the console can leave its own queries out of what it shows. */
+  public final Lane console;
+
   private final Loop loop;
   private final MeterRegistry meters;
   private final ConnectionFactory connections;
@@ -70,6 +73,7 @@ public final class Database {
     log = lane("log", 2, TIME_LIMIT);
     chores = lane("chores", 3, CHORE_TIME_LIMIT);
     audit = lane("audit", 1, CHORE_TIME_LIMIT);
+    console = lane("console", 1, TIME_LIMIT);
   }
 
   private GuardedLane guarded(String name, int size, int perSecond) {
