@@ -51,14 +51,16 @@ CREATE PROCEDURE IF NOT EXISTS levee_commit_v1(pod_epoch BIGINT, pod_applied BIG
   SQL SECURITY INVOKER
 BEGIN
   DECLARE chunk_size INT DEFAULT 2500;
-  DECLARE taken INT DEFAULT 0;
+  DECLARE taken, waiting INT DEFAULT 0;
   DECLARE base BIGINT;
   DECLARE chunk JSON;
   DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
 
   CALL levee_require_primary_v1();
-  IF EXISTS (SELECT 1 FROM pending) THEN
+  -- As the condition of the IF, this would be a locking read, and wait for any open transaction.
+  SELECT EXISTS (SELECT 1 FROM pending) INTO waiting;
+  IF waiting THEN
     SELECT seq INTO base FROM head WHERE one = 1 FOR UPDATE;
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
     IF base < pod_applied THEN
