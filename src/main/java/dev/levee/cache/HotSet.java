@@ -137,10 +137,13 @@ final class HotSet implements ChangeLog.Listener {
     for (String id : log.lease().isHeld() ? members : List.<String>of()) {
       Demand<String> demand = cache.demand(id, ttlMillis / 3);
       Entry<Body> entry = cache.memory().getIfPresent(id);
-      if (entry == null || !demand.isMetBy(entry)) {
+      // An absence is remembered too briefly ever to meet the demand, so it is looked at first.
+      if (entry != null && entry.value == null && cache.isUnchanged(id, entry)) {
+        if (gone.size() < MEMBERS) {
+          gone.add(id);
+        }
+      } else if (entry == null || !demand.isMetBy(entry)) {
         loads.add(cache.join(demand));
-      } else if (entry.value == null && gone.size() < MEMBERS) {
-        gone.add(id);
       }
     }
     return UniHelper.toUni(Future.join(loads)).replaceWithVoid();
