@@ -1,0 +1,96 @@
+package dev.levee.acceptance;
+
+import static dev.levee.acceptance.Bodies.newId;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.levee.stack.Load;
+import dev.levee.stack.QueryLog;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What floods of reads cost MySQL, counted in its own log. */
+class ShieldIT extends Acceptance {
+  @ParameterizedTest
+  @ValueSource(strings = {"products", "users", "inventory"})
+  void unknownIdsStopAtTheFilter(String kind) {
+    int reads = kind.equals("products") ? Trial.size(20_000, 100_000) : 2_000;
+    String stem = newId();
+
+    try (QueryLog log = database.queryLog()) {
+      Load.run(
+          reads,
+          16,
+          i -> pod(i).admin("GET", "/v1/" + kind + "/" + stem + i),
+          (reply, i) -> reply.expect(404));
+
+      long queries = log.count("loads", stem);
+      Trial.report("%d unknown %s ids, %d queries", reads, kind, queries);
+      assertThat(queries).isLessThanOrEqualTo(10);
+    }
+  }
+
+  @Test
+  void anAbsenceThatPassesTheFilterIsLoadedOnce() {
+    String id = a.newProduct(1);
+    a.deleteProduct(id).send().expect(204);
+
+    try (QueryLog log = database.queryLog()) {
+      Load.run(200, 1, i -> pod(i).getProduct(id), (reply, i) -> reply.expect(404));
+
+      assertThat(log.count("loads", id)).isBetween(1L, 2L);
+    }
+  }
+
+  @Test
+  void aThousandReadersOfAColdKeyCauseOneQuery() {
+    String warm = a.newProduct(1);
+    Load.run(3000, 1000, i -> pod(i).getProduct(warm), (reply, i) -> reply.expect(200));
+
+    for (String cold : a.newProducts(5)) {
+      try (QueryLog log = database.queryLog()) {
+        Load.run(1000, 1000, i -> pod(i).getProduct(cold), (reply, i) -> reply.expect(200));
+
+        assertThat(log.count("loads", cold)).isOne();
+      }
+    }
+  }
+
+  @Test
+  void aColdStartLoadsManyKeysWithEachQuery() {
+    List<String> ids = a.newProducts(Trial.size(5_000, 100_000));
+    a.admin("POST", "/v1/admin/flush").send().expect(200, 204);
+    awaitSettled();
+
+    try (QueryLog log = database.queryLog()) {
+      Load.run(
+          ids.size(), 256, i -> pod(i).getProduct(ids.get(i)), (reply, i) -> reply.expect(200));
+
+      long queries = log.count("loads", "FROM products");
+      Trial.report("%d cold keys at 256 connections, %d queries", ids.size(), queries);
+      assertThat(queries).isBetween(1L, ids.size() / 10L);
+    }
+  }
+
+  @Test
+  void aHitInMemoryAsksNeitherServer() {
+    String id = a.newProduct(1);
+    awaitInMemory(() -> a.getProduct(id));
+    long before = redisCommands();
+
+    try (QueryLog log = database.queryLog()) {
+      Load.run(5_000, 8, i -> a.getProduct(id), (reply, i) -> reply.expect(200));
+
+      assertThat(log.count("loads", id)).isZero();
+    }
+    long background = redisCommands() - before;
+    Trial.report("5000 hits, while Redis ran %d commands for all purposes", background);
+    assertThat(background).isLessThan(500);
+  }
+
+  private long redisCommands() {
+    String stats = shop.redis().call("INFO", "stats");
+    return Long.parseLong(stats.replaceAll("(?s).*total_commands_processed:(\\d+).*", "$1"));
+  }
+}
