@@ -1,6 +1,5 @@
 package dev.levee.changes;
 
-
 import com.google.common.collect.Lists;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
@@ -44,8 +43,12 @@ public final class GroupCommit<C, R> {
   private final Batch<C, R> batch;
   private final DistributionSummary sizes;
   private final Deque<Ticket<C, R>> waiting = new ArrayDeque<>();
-  /** Passed over because a slow batch has their rows. They are looked at again when a batch ends. */
+
+  /**
+   * Passed over because a slow batch has their rows. They are looked at again when a batch ends.
+   */
   private final Deque<Ticket<C, R>> heldBack = new ArrayDeque<>();
+
   private final List<Run> running = new ArrayList<>();
   private boolean scheduled;
 
@@ -151,7 +154,9 @@ public final class GroupCommit<C, R> {
                       committed -> {
                         cancel.run();
                         running.remove(this);
- while (!heldBack.isEmpty()) { waiting.addFirst(heldBack.removeLast()); }
+                        while (!heldBack.isEmpty()) {
+                          waiting.addFirst(heldBack.removeLast());
+                        }
                         schedule();
                         return acknowledge(committed.result(), committed.receipt());
                       }));

@@ -1,6 +1,5 @@
 package dev.levee.changes;
 
-
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -38,8 +37,8 @@ public final class Lease {
 
   /** For good: a pod that leaves the members is no longer waited for. */
   public void surrender() {
- surrendered = true;
- }
+    surrendered = true;
+  }
 
   void renew(long pollStart) {
     if (pollStart - confirmedAt > 0) {

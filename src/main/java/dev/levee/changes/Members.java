@@ -1,6 +1,5 @@
 package dev.levee.changes;
 
-
 import dev.levee.base.Loop;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;

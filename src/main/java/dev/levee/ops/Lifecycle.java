@@ -1,6 +1,5 @@
 package dev.levee.ops;
 
-
 import dev.levee.base.Fatal;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
@@ -79,7 +78,7 @@ final class Lifecycle {
   }
 
   void stop(@Observes ShutdownEvent event, ChangeLog log) {
- log.lease().surrender();
+    log.lease().surrender();
     loop.stop();
     // Spares the other pods' writes a few seconds of waiting for this one. It is not needed for
     // safety.

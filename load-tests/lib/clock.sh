@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+
+clock_milliseconds() { echo $((${EPOCHREALTIME/[.,]/} / 1000)); }
