@@ -1,13 +1,18 @@
 -- A procedure is never altered: a change gets a new name, so that older pods keep theirs.
 
--- Every poll must step over the uncommitted rows of `pending`, so one statement may add only 5,000,
--- and then one "everything" for each kind. NOW(6) is constant within a statement. A connection can
+-- Levee's own transactions number their changes as they commit, so they gather them in a variable,
+-- which is far cheaper than rows, until that grows long. Any other writer's go to `pending`.
+--
+-- Every poll must step over the uncommitted rows there, so one statement may add only 5,000, and
+-- then one "everything" for each kind. NOW(6) is constant within a statement. A connection can
 -- freeze it across statements (SET timestamp), so "everything" is asserted again for each further
 -- row rather than assumed; its negative number is what keeps it to one row.
 CREATE PROCEDURE IF NOT EXISTS levee_capture_v1(
     changed_kind VARCHAR(16) CHARACTER SET ascii, changed_id VARCHAR(64) CHARACTER SET utf8mb4)
   SQL SECURITY INVOKER
-BEGIN
+IF LENGTH(@levee_own) < 100000 THEN
+  SET @levee_own = CONCAT(@levee_own, ',[0,"', changed_kind, '",', JSON_QUOTE(changed_id), ']');
+ELSE
   SET @levee_rows = IF(@levee_statement = NOW(6), @levee_rows + 1, 1), @levee_statement = NOW(6);
   IF @levee_rows <= 5000 THEN
     INSERT INTO pending (kind, id) VALUES (changed_kind, changed_id);
@@ -18,7 +23,7 @@ BEGIN
     INSERT INTO pending VALUES (-@levee_last * 4096 - CAST(CRC32(changed_kind) % 4096 AS SIGNED), changed_kind, '')
       ON DUPLICATE KEY UPDATE id = '';
   END IF;
-END//
+END IF//
 
 -- A read-only server may be a demoted primary, which lacks the newest writes.
 CREATE PROCEDURE IF NOT EXISTS levee_require_primary_v1()
@@ -44,7 +49,7 @@ CREATE PROCEDURE IF NOT EXISTS levee_draw_epoch_v1(replaced BIGINT, known BIGINT
   UPDATE head SET epoch = GREATEST(epoch, known) + 1 + CAST(CONV(HEX(RANDOM_BYTES(4)), 16, 10) AS SIGNED)
    WHERE replaced IS NULL OR epoch = replaced//
 
--- The sequencer: numbers one chunk of changes and commits the caller's transaction with them, so a
+-- The sequencer: numbers the caller's own changes and one chunk of `pending`, and commits, so that a
 -- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
 -- `head`. `drained` says that the caller's changes, and all committed before, are now <= `seq`.
 CREATE PROCEDURE IF NOT EXISTS levee_commit_v1(pod_epoch BIGINT, pod_applied BIGINT)
@@ -53,36 +58,37 @@ BEGIN
   DECLARE chunk_size INT DEFAULT 2500;
   DECLARE taken, waiting INT DEFAULT 0;
   DECLARE base BIGINT;
-  DECLARE chunk JSON;
+  DECLARE chunk JSON DEFAULT CONCAT('[', COALESCE(SUBSTRING(CONVERT(@levee_own USING utf8mb4), 2), ''), ']');
   DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
 
   CALL levee_require_primary_v1();
-  -- As the condition of the IF, this would be a locking read, and wait for any open transaction.
+  -- As the condition of an IF, this would be a locking read, and wait for any open transaction.
   SELECT EXISTS (SELECT 1 FROM pending) INTO waiting;
-  IF waiting THEN
+  IF waiting OR JSON_LENGTH(chunk) > 0 THEN
     SELECT seq INTO base FROM head WHERE one = 1 FOR UPDATE;
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
     IF base < pod_applied THEN
       CALL levee_draw_epoch_v1(pod_epoch, pod_epoch);
     END IF;
-    -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
-    SELECT COUNT(*), JSON_ARRAYAGG(JSON_ARRAY(n, kind, id)) INTO taken, chunk
-      FROM (SELECT n, kind, id FROM pending ORDER BY n LIMIT chunk_size) oldest;
-    IF taken > 0 THEN
-      INSERT INTO changes (kind, id, seq)
-        SELECT c.kind, c.id, base + c.place
-          FROM JSON_TABLE(chunk, '$[*]' COLUMNS (
-                 place FOR ORDINALITY,
-                 kind VARCHAR(16) CHARACTER SET ascii PATH '$[1]',
-                 id VARCHAR(64) CHARACTER SET utf8mb4 PATH '$[2]')) c
-        ON DUPLICATE KEY UPDATE seq = base + c.place;
+    IF waiting THEN
+      -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
+      SELECT COUNT(*), JSON_MERGE_PRESERVE(chunk, COALESCE(JSON_ARRAYAGG(JSON_ARRAY(n, kind, id)), JSON_ARRAY()))
+        INTO taken, chunk
+        FROM (SELECT n, kind, id FROM pending ORDER BY n LIMIT chunk_size) oldest;
       -- Row by row through the primary key. A range, or a scan that the optimizer prefers, would
       -- wait for an uncommitted row, and a range would then delete it unsequenced.
       DELETE p FROM JSON_TABLE(chunk, '$[*]' COLUMNS (n BIGINT PATH '$[0]')) c
         STRAIGHT_JOIN pending p FORCE INDEX (PRIMARY) ON p.n = c.n;
-      UPDATE head SET seq = base + taken WHERE one = 1;
     END IF;
+    INSERT INTO changes (kind, id, seq)
+      SELECT c.kind, c.id, base + c.place
+        FROM JSON_TABLE(chunk, '$[*]' COLUMNS (
+               place FOR ORDINALITY,
+               kind VARCHAR(16) CHARACTER SET ascii PATH '$[1]',
+               id VARCHAR(64) CHARACTER SET utf8mb4 PATH '$[2]')) c
+      ON DUPLICATE KEY UPDATE seq = base + c.place;
+    UPDATE head SET seq = base + JSON_LENGTH(chunk) WHERE one = 1;
   END IF;
   COMMIT;
   -- Members are read after the commit: a pod that registers later sees these changes in its first poll.

@@ -2,7 +2,6 @@ package dev.levee.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.levee.base.Batcher;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
@@ -43,9 +41,6 @@ public final class Cache<K, V> {
 
   private static final Duration PATIENCE = Duration.ofMillis(1600);
   private static final long ABSENT_MILLIS = 60_000;
-
-  /** The cache's node, the entry and a short key. */
-  private static final int ENTRY_BYTES = 240;
 
   private static final int MOST_FLIGHTS = 20_000;
 
@@ -75,26 +70,10 @@ public final class Cache<K, V> {
     this.tier = tier;
     this.filter = filter;
     ttlMillis = caches.settings.cacheTtl.toMillis();
-    memory =
-        Caffeine.newBuilder()
-            .maximumWeight(caches.settings.cacheBytes * definition.percent() / 100)
-            .<K, Entry<V>>weigher(
-                (key, entry) ->
-                    ENTRY_BYTES
-                        + (entry.value == null ? 0 : definition.weigher().applyAsInt(entry.value)))
-            // Handing upkeep to another thread would cost more than the upkeep.
-            .executor(Runnable::run)
-            .build();
+    memory = caches.memory(definition.percent(), definition.weigher());
     loads = new Batcher<>(loop, limits, keys -> load(source, keys));
     for (Origin origin : Origin.values()) {
-      answers.put(
-          origin,
-          caches.meters.counter(
-              "levee.answers",
-              "kind",
-              definition.name(),
-              "tier",
-              origin.name().toLowerCase(Locale.ROOT)));
+      answers.put(origin, caches.answers(definition.name(), origin));
     }
     batchSizes = caches.meters.summary("levee.load.keys", "kind", definition.name());
     Gauge.builder("levee.cache.entries", memory::estimatedSize)

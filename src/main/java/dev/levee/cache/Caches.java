@@ -2,6 +2,7 @@ package dev.levee.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.levee.base.Batcher;
@@ -13,6 +14,7 @@ import dev.levee.changes.Kind;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
@@ -21,9 +23,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
 /** Makes the caches, and keeps what the operator needs to see of them. */
 @Singleton
@@ -34,6 +37,9 @@ public final class Caches {
 
   private static final Batcher.Limits COUNTERS = new Batcher.Limits(256, 2, 20_000);
   private static final Batcher.Limits PAGES = new Batcher.Limits(1, 2, 512);
+
+  /** The cache's node, the entry and a short key. */
+  private static final int ENTRY_BYTES = 240;
 
   final Loop loop;
   final ChangeLog log;
@@ -75,7 +81,8 @@ public final class Caches {
         new Definition<>(
             kind.label(), percent, (stamps, id) -> stamps.required(kind, id), loader, Body::weight);
     Cache<String, Body> cache =
-        create(definition, database.loads, DOCUMENTS, tier, filter(kind, table)::mayExist);
+        new Cache<>(
+            this, definition, database.loads, DOCUMENTS, tier, filter(kind, table)::mayExist);
     HotSet hotSet = new HotSet(this, cache);
     log.listen(hotSet);
     hotSets.add(hotSet);
@@ -85,7 +92,8 @@ public final class Caches {
   /** Figures for each product that change with every sale, and so skip Redis. */
   public <K, V> Cache<K, V> counters(Definition<K, V> definition, Function<K, String> productId) {
     IdFilter products = requireNonNull(filters.get(Kind.PRODUCT));
-    return create(
+    return new Cache<>(
+        this,
         definition,
         database.loads,
         COUNTERS,
@@ -95,7 +103,7 @@ public final class Caches {
 
   /** Results that each take a query of their own: the loader is given one key at a time. */
   public <K, V> Cache<K, V> pages(Definition<K, V> definition, Source source, Tier<K, V> tier) {
-    return create(definition, source, PAGES, tier, key -> true);
+    return new Cache<>(this, definition, source, PAGES, tier, key -> true);
   }
 
   /**
@@ -126,6 +134,11 @@ public final class Caches {
     return loop.call(() -> janitor.erase(kind, id).onFailure().recoverWithNull());
   }
 
+  public <K, V> Memo<K, V> memo(
+      String name, int percent, Memo.Validity<K, V> validity, ToIntFunction<V> weigher) {
+    return new Memo<>(this, name, percent, validity, weigher);
+  }
+
   /** Loads the hot keys, as far as MySQL and Redis allow. */
   public Uni<Void> warm() {
     return loop.call(
@@ -144,6 +157,33 @@ public final class Caches {
 
   public List<Sampler<?>> samplers() {
     return samplers;
+  }
+
+  /** A share of the pod's cache memory, emptied by a new epoch. */
+  <K, V> com.github.benmanes.caffeine.cache.Cache<K, Entry<V>> memory(
+      int percent, ToIntFunction<V> weigher) {
+    var memory =
+        Caffeine.newBuilder()
+            .maximumWeight(settings.cacheBytes * percent / 100)
+            .<K, Entry<V>>weigher(
+                (key, entry) ->
+                    ENTRY_BYTES + (entry.value == null ? 0 : weigher.applyAsInt(entry.value)))
+            // Handing upkeep to another thread would cost more than the upkeep.
+            .executor(Runnable::run)
+            .<K, Entry<V>>build();
+    log.listen(
+        new ChangeLog.Listener() {
+          @Override
+          public void epochEnded() {
+            memory.invalidateAll();
+          }
+        });
+    return memory;
+  }
+
+  Counter answers(String kind, Origin origin) {
+    return meters.counter(
+        "levee.answers", "kind", kind, "tier", origin.name().toLowerCase(Locale.ROOT));
   }
 
   /** The longest life that jitter can give to a time to live. */
@@ -165,22 +205,5 @@ public final class Caches {
         .tag("kind", kind.label())
         .register(meters);
     return filter;
-  }
-
-  private <K, V> Cache<K, V> create(
-      Definition<K, V> definition,
-      Source source,
-      Batcher.Limits limits,
-      Tier<K, V> tier,
-      Predicate<K> filter) {
-    Cache<K, V> cache = new Cache<>(this, definition, source, limits, tier, filter);
-    log.listen(
-        new ChangeLog.Listener() {
-          @Override
-          public void epochEnded() {
-            cache.memory().invalidateAll();
-          }
-        });
-    return cache;
   }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.levee.base.Loop;
+import dev.levee.cache.Caches;
 import dev.levee.changes.Batch;
-import dev.levee.changes.ChangeLog;
 import dev.levee.changes.GroupCommit;
 import dev.levee.changes.Outcome;
 import dev.levee.changes.Writes;
@@ -52,13 +52,13 @@ public final class Checkout implements Batch<Order, Reservation> {
       Loop loop,
       Database database,
       Writes writes,
-      ChangeLog log,
+      Caches caches,
       Slots slots,
       UserTable users,
       MeterRegistry meters) {
     this.database = database;
     this.slots = slots;
-    soldOut = new SoldOut(loop, log, database.loads, slots);
+    soldOut = new SoldOut(loop, caches, database.loads, slots);
     commits = writes.grouped("reservation", this);
     outcomes =
         Maps.toMap(

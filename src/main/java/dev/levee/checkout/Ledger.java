@@ -43,16 +43,14 @@ final class Ledger {
     Set<String> products = new HashSet<>();
     Set<Quotas.Purchase> purchases = new HashSet<>();
     List<Attempt> keys = new ArrayList<>();
-    for (Reservation reservation : locked.values()) {
-      for (Line line : reservation.lines()) {
+    for (Order order : orders) {
+      for (Line line : linesAtStake(order, locked)) {
         products.add(line.productId());
         if (line.slot() != null) {
           purchases.add(
-              new Quotas.Purchase(new Sale(line.slot(), line.productId()), reservation.userId()));
+              new Quotas.Purchase(new Sale(line.slot(), line.productId()), buyer(order, locked)));
         }
       }
-    }
-    for (Order order : orders) {
       for (Wanted wanted : order.cart()) {
         products.add(wanted.productId());
         if (wanted.item().deal()) {
@@ -83,6 +81,15 @@ final class Ledger {
         .call(transaction::flush)
         .call(Ledger::readReplayed)
         .map(ledger -> ledger.decideAll(orders));
+  }
+
+  /** Paying in time moves no units, and so need not queue for the rows of a sale. */
+  private static List<Line> linesAtStake(Order order, Map<String, Reservation> locked) {
+    Reservation reservation = order instanceof Order.Amend amend ? locked.get(amend.id()) : null;
+    boolean payment = order instanceof Order.Move move && move.to() == Status.CONFIRMED;
+    return reservation == null || (payment && reservation.status().isLive())
+        ? List.of()
+        : reservation.lines();
   }
 
   private static @Nullable String buyer(Order order, Map<String, Reservation> locked) {

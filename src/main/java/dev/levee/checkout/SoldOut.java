@@ -1,12 +1,10 @@
 package dev.levee.checkout;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.hash.HashCode;
 import dev.levee.base.Batcher;
 import dev.levee.base.Loop;
-import dev.levee.changes.ChangeLog;
-import dev.levee.changes.Position;
+import dev.levee.cache.Caches;
+import dev.levee.cache.Memo;
 import dev.levee.changes.Stamps;
 import dev.levee.deals.Quotas;
 import dev.levee.deals.Sale;
@@ -19,40 +17,39 @@ import io.smallrye.mutiny.Uni;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
  * Refuses the crowd that comes after the last unit, without a transaction.
  *
- * <p>A refusal is kept by what was asked for, and is good by the same rule as any cached entry: for
- * as long as nothing that it rests on has changed. It cannot tell a latecomer from a winner who is
- * retrying, so keys are still looked up, hundreds to a query. It never grants anything.
+ * <p>A refusal is remembered by what was asked for. That cannot tell a latecomer from a winner who
+ * is retrying, so keys are still looked up, hundreds to a query. It never grants anything.
  */
 final class SoldOut {
   private record Ask(List<Wanted> cart, boolean guest, long slot) {}
 
-  private record Refusal(Problem problem, Position asOf) {}
-
   private static final Set<String> CODES = Set.of("out-of-stock", "deal-sold-out");
   private static final int LARGEST_CART = 10;
-  private static final Duration PACE = Duration.ofMillis(5);
+  private static final int REFUSAL_BYTES = 4000;
+  private static final Batcher.Limits LOOK_UPS =
+      new Batcher.Limits(1000, 1, 20_000, Duration.ofMillis(1), Duration.ofMillis(5));
 
   private final Loop loop;
-  private final ChangeLog log;
   private final Slots slots;
   private final Batcher<HashCode, Boolean> usedKeys;
-  private final Cache<Ask, Refusal> refusals =
-      Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
+  private final Memo<Ask, Problem> refusals;
 
-  SoldOut(Loop loop, ChangeLog log, Source source, Slots slots) {
+  SoldOut(Loop loop, Caches caches, Source source, Slots slots) {
     this.loop = loop;
-    this.log = log;
     this.slots = slots;
-    usedKeys =
-        new Batcher<>(
-            loop,
-            new Batcher.Limits(1000, 1, 20_000, Duration.ofMillis(1), PACE),
-            keys -> Attempts.areUsed(source, keys));
+    usedKeys = new Batcher<>(loop, LOOK_UPS, keys -> Attempts.areUsed(source, keys));
+    refusals =
+        caches.memo(
+            "refusal",
+            1,
+            (stamps, ask, refusal) -> required(stamps, ask),
+            refusal -> REFUSAL_BYTES);
   }
 
   /** Refuses the order if it is sure to fail, and otherwise attempts it. */
@@ -61,12 +58,12 @@ final class SoldOut {
       return attempt.get();
     }
     Ask ask = new Ask(order.cart(), order.userId() == null, slots.running());
-    Refusal refusal = refusals.getIfPresent(ask);
-    if (refusal != null && stands(ask, refusal)) {
+    Problem refusal = refusals.get(ask);
+    if (refusal != null) {
       return loop.call(() -> usedKeys.add(order.attempt().key()))
-          .chain(used -> used ? attempt.get() : Uni.createFrom().failure(refusal.problem()));
+          .chain(used -> used ? attempt.get() : Uni.createFrom().failure(refusal));
     }
-    Position asOf = log.stamps().applied();
+    Consumer<Problem> keep = refusals.expect(ask);
     return attempt
         .get()
         .onFailure()
@@ -75,16 +72,12 @@ final class SoldOut {
               if (failure instanceof Problem problem
                   && CODES.contains(problem.code())
                   && slots.running() == ask.slot()) {
-                refusals.put(ask, new Refusal(problem, asOf));
+                keep.accept(problem);
               }
             });
   }
 
-  private boolean stands(Ask ask, Refusal refusal) {
-    if (!log.lease().isHeld()) {
-      return false;
-    }
-    Stamps stamps = log.stamps();
+  private static long required(Stamps stamps, Ask ask) {
     long required = 0;
     for (Wanted wanted : ask.cart()) {
       required = Math.max(required, Inventory.required(stamps, wanted.productId()));
@@ -93,6 +86,6 @@ final class SoldOut {
             Math.max(required, Quotas.required(stamps, new Sale(ask.slot(), wanted.productId())));
       }
     }
-    return refusal.asOf().reaches(new Position(stamps.epoch(), required));
+    return required;
   }
 }

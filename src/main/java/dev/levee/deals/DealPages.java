@@ -8,10 +8,13 @@ import dev.levee.cache.Answer;
 import dev.levee.cache.Cache;
 import dev.levee.cache.Caches;
 import dev.levee.cache.Definition;
+import dev.levee.cache.Memo;
+import dev.levee.cache.Origin;
 import dev.levee.cache.Tier;
 import dev.levee.catalog.Catalog;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Kind;
+import dev.levee.changes.Stamps;
 import dev.levee.documents.Answers;
 import dev.levee.http.Call;
 import dev.levee.http.Reply;
@@ -26,6 +29,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class DealPages {
+  /** A page, with the offers that it rests on. */
+  private record Rendered(Window.View view, Body body) {}
+
   private static final int USUAL_SIZE = 20;
   private static final int LARGEST_SIZE = 200;
   private static final int OFFER_BYTES = 160;
@@ -44,6 +51,7 @@ public final class DealPages {
   private final Cache<Long, List<Offer>> lineups;
   private final Cache<Window, Window.View> windows;
   private final Cache<Sale, Long> sold;
+  private final Memo<Window, Rendered> rendered;
 
   DealPages(
       Caches caches,
@@ -86,6 +94,7 @@ public final class DealPages {
                 Quotas::load,
                 units -> 64),
             Sale::productId);
+    rendered = caches.memo("deal", 4, DealPages::required, page -> page.body().weight());
   }
 
   Uni<Reply> page(Call call) {
@@ -94,11 +103,17 @@ public final class DealPages {
   }
 
   /** A page of the slot that is running when it is ready. */
-  public Uni<Reply> page(long offset, int size, long oldest) {
+  private Uni<Reply> page(long offset, int size, long oldest) {
     long slot = slots.running();
+    Window window = new Window(slot, offset, size);
+    Rendered page = rendered.get(window);
+    if (page != null) {
+      return Uni.createFrom().item(Reply.ok(page.body()).cached(Origin.LOCAL.cacheStatus(), 0));
+    }
+    Consumer<Rendered> keep = rendered.expect(window);
     return windows
-        .get(new Window(slot, offset, size), oldest)
-        .chain(view -> fillIn(slot, view, oldest))
+        .get(window, oldest)
+        .chain(view -> fillIn(slot, view, oldest, keep))
         .chain(
             reply ->
                 slots.running() == slot
@@ -106,7 +121,8 @@ public final class DealPages {
                     : page(offset, size, oldest));
   }
 
-  private Uni<Reply> fillIn(long slot, Answer<Window.View> answer, long oldest) {
+  private Uni<Reply> fillIn(
+      long slot, Answer<Window.View> answer, long oldest, Consumer<Rendered> keep) {
     Window.View view = requireNonNull(answer.value());
     List<String> ids = Lists.transform(view.offers(), Offer::productId);
     List<Sale> limited =
@@ -119,10 +135,27 @@ public final class DealPages {
         .unis(
             products.getAll(ids, oldest), levels.getAll(ids, oldest), sold.getAll(limited, oldest))
         .with(
-            (bodies, stock, sales) ->
-                Answers.from(
-                    answer.orWorse(bodies).orWorse(stock).orWorse(sales),
-                    Reply.ok(encode(slot, view, bodies, stock, sales.iterator()))));
+            (bodies, stock, sales) -> {
+              Answer<?> worst = answer.orWorse(bodies).orWorse(stock).orWorse(sales);
+              Body page = encode(slot, view, bodies, stock, sales.iterator());
+              if (worst.origin() != Origin.STALE) {
+                keep.accept(new Rendered(view, page));
+              }
+              return Answers.from(worst, Reply.ok(page));
+            });
+  }
+
+  private static long required(Stamps stamps, Window window, Rendered page) {
+    long required = Window.required(stamps, window.slot());
+    for (Offer offer : page.view().offers()) {
+      required =
+          Math.max(
+              required,
+              Math.max(
+                  Inventory.required(stamps, offer.productId()),
+                  stamps.required(Kind.SALE, offer.productId())));
+    }
+    return required;
   }
 
   private Body encode(

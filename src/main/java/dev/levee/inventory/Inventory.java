@@ -29,7 +29,7 @@ public final class Inventory {
     Definition<String, Level> definition =
         new Definition<>(
             "stock",
-            12,
+            10,
             Inventory::required,
             Inventory::load,
             level -> level.available().weight() + 120);

@@ -15,10 +15,14 @@ public final class Transaction implements Source {
   /** Keeps each statement far below the number of changes that the log records one by one. */
   private static final int ROWS_PER_STATEMENT = 1000;
 
-  /** MySQL hangs up on a pod that freezes in a transaction, which frees its locks. */
-  private static final Sql BEGIN = Sql.of("SET SESSION wait_timeout = 2; START TRANSACTION");
+  /**
+   * MySQL hangs up on a pod that freezes in a transaction, which frees its locks. The triggers
+   * gather the transaction's changes in the variable, for the commit to number.
+   */
+  private static final Sql BEGIN =
+      Sql.of("SET SESSION wait_timeout = 2, @levee_own = ''; START TRANSACTION");
 
-  private static final Sql END = Sql.of("SET SESSION wait_timeout = DEFAULT");
+  private static final Sql END = Sql.of("SET SESSION wait_timeout = DEFAULT, @levee_own = NULL");
 
   private final Session session;
   private final boolean waitsForLocks;

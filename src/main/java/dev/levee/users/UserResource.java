@@ -53,7 +53,7 @@ public final class UserResource {
     this.table = table;
     source = database.queries;
     editor = new Editor<>(writes, "user", table, 2);
-    Cache<String, Body> users = caches.documents(Kind.USER, "users", 15, table::load);
+    Cache<String, Body> users = caches.documents(Kind.USER, "users", 12, table::load);
     reads.serve(
         "/v1/users/{id}",
         OWNER.or(Access.CHECKOUT),
