@@ -9,14 +9,12 @@ CREATE TABLE IF NOT EXISTS pending (
   id   VARCHAR(64) NOT NULL
 ) COLLATE utf8mb4_0900_bin;
 
--- The latest change of each key. No two rows share a seq, so a page may end anywhere.
+-- A row for each commit of the sequencer. `changed` is a JSON array of [kind, id, ...], and `seq`
+-- rises by its length, so that a range of seqs bounds the size of a page.
 CREATE TABLE IF NOT EXISTS changes (
-  kind VARCHAR(16) CHARACTER SET ascii NOT NULL,
-  id   VARCHAR(64) NOT NULL,
-  seq  BIGINT NOT NULL,
-  at   TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),
-  PRIMARY KEY (kind, id),
-  KEY by_seq (seq)
+  seq     BIGINT PRIMARY KEY,
+  changed MEDIUMTEXT NOT NULL,
+  at      TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)
 ) COLLATE utf8mb4_0900_bin;
 
 -- Seqs compare only within an epoch, and the log is complete above `floor`. `identity` names the

@@ -11,7 +11,7 @@ CREATE PROCEDURE IF NOT EXISTS levee_capture_v1(
     changed_kind VARCHAR(16) CHARACTER SET ascii, changed_id VARCHAR(64) CHARACTER SET utf8mb4)
   SQL SECURITY INVOKER
 IF LENGTH(@levee_own) < 100000 THEN
-  SET @levee_own = CONCAT(@levee_own, ',[0,"', changed_kind, '",', JSON_QUOTE(changed_id), ']');
+  SET @levee_own = CONCAT(@levee_own, ',["', changed_kind, '",', JSON_QUOTE(changed_id), ']');
 ELSE
   SET @levee_rows = IF(@levee_statement = NOW(6), @levee_rows + 1, 1), @levee_statement = NOW(6);
   IF @levee_rows <= 5000 THEN
@@ -73,22 +73,18 @@ BEGIN
     END IF;
     IF waiting THEN
       -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
-      SELECT COUNT(*), JSON_MERGE_PRESERVE(chunk, COALESCE(JSON_ARRAYAGG(JSON_ARRAY(n, kind, id)), JSON_ARRAY()))
+      SELECT COUNT(*), JSON_MERGE_PRESERVE(chunk, COALESCE(JSON_ARRAYAGG(JSON_ARRAY(kind, id, n)), JSON_ARRAY()))
         INTO taken, chunk
         FROM (SELECT n, kind, id FROM pending ORDER BY n LIMIT chunk_size) oldest;
       -- Row by row through the primary key. A range, or a scan that the optimizer prefers, would
       -- wait for an uncommitted row, and a range would then delete it unsequenced.
-      DELETE p FROM JSON_TABLE(chunk, '$[*]' COLUMNS (n BIGINT PATH '$[0]')) c
+      DELETE p FROM JSON_TABLE(chunk, '$[*]' COLUMNS (n BIGINT PATH '$[2]')) c
         STRAIGHT_JOIN pending p FORCE INDEX (PRIMARY) ON p.n = c.n;
     END IF;
-    INSERT INTO changes (kind, id, seq)
-      SELECT c.kind, c.id, base + c.place
-        FROM JSON_TABLE(chunk, '$[*]' COLUMNS (
-               place FOR ORDINALITY,
-               kind VARCHAR(16) CHARACTER SET ascii PATH '$[1]',
-               id VARCHAR(64) CHARACTER SET utf8mb4 PATH '$[2]')) c
-      ON DUPLICATE KEY UPDATE seq = base + c.place;
-    UPDATE head SET seq = base + JSON_LENGTH(chunk) WHERE one = 1;
+    IF JSON_LENGTH(chunk) > 0 THEN
+      INSERT INTO changes (seq, changed) VALUES (base + JSON_LENGTH(chunk), chunk);
+      UPDATE head SET seq = base + JSON_LENGTH(chunk) WHERE one = 1;
+    END IF;
   END IF;
   COMMIT;
   -- Members are read after the commit: a pod that registers later sees these changes in its first poll.
@@ -97,37 +93,38 @@ BEGIN
     FROM head h LEFT JOIN members m ON TRUE;
 END//
 
--- The log is read in one statement, so in one snapshot. Fewer rows than `page_size` means that the
--- head was reached.
+-- The log is read in one statement, so in one snapshot. A page is the next commit and those that
+-- follow it within `page_size` changes.
 CREATE PROCEDURE IF NOT EXISTS levee_poll_v1(member_id BIGINT, applied BIGINT, page_size INT)
   SQL SECURITY INVOKER
 BEGIN
   DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
   CALL levee_require_primary_v1();
   CALL levee_identify_v1(current_identity);
-  -- The LIMIT has the state worked out once. Otherwise `pending` is searched again for each change.
-  SELECT state.*, c.kind, c.id, c.seq
-    FROM (SELECT epoch, seq AS head, floor, identity = current_identity AS captured,
-                 EXISTS (SELECT 1 FROM pending) AS waiting,
-                 EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered
-            FROM head LIMIT 1) state
-    LEFT JOIN (SELECT kind, id, seq FROM changes WHERE seq > applied ORDER BY seq LIMIT page_size) c ON TRUE
-   ORDER BY c.seq;
+  SELECT h.epoch, h.seq AS head, h.floor, h.identity = current_identity AS captured,
+         EXISTS (SELECT 1 FROM pending) AS waiting,
+         EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered,
+         c.seq, c.changed
+    FROM head h
+    LEFT JOIN changes c
+      ON c.seq > applied AND c.seq <= (SELECT MIN(seq) FROM changes WHERE seq > applied) + page_size
+   WHERE h.one = 1;
 END//
 
--- Drops old rows from the start of the log, and says whether there were any.
-CREATE PROCEDURE IF NOT EXISTS levee_trim_v1(keep_seconds BIGINT)
+-- Drops rows from the start of the log, and says whether there were any. A row is kept for a minute,
+-- for pods that lag. It is kept for up to `keep_seconds` if the janitor has yet to pass it, or if it
+-- is among the last `history` changes.
+CREATE PROCEDURE IF NOT EXISTS levee_trim_v1(keep_seconds BIGINT, history BIGINT)
   SQL SECURITY INVOKER
 BEGIN
-  DECLARE cut BIGINT;
-  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
-  SELECT MAX(seq) INTO cut FROM (SELECT seq, at FROM changes ORDER BY seq LIMIT 1000) oldest
-   WHERE at < NOW() - INTERVAL keep_seconds SECOND;
+  DECLARE spent, cut BIGINT;
+  SELECT LEAST(MIN(j.seq), MIN(h.seq) - history) INTO spent FROM janitor j, head h;
+  SELECT MAX(seq) INTO cut FROM (SELECT seq, at FROM changes ORDER BY seq LIMIT 500) oldest
+   WHERE at < NOW() - INTERVAL 1 MINUTE AND (seq <= spent OR at < NOW() - INTERVAL keep_seconds SECOND);
   IF cut IS NOT NULL THEN
-    START TRANSACTION;
+    -- The floor is committed first, so that no poll takes a gap for the whole log.
     UPDATE head SET floor = GREATEST(floor, cut) WHERE one = 1;
     DELETE FROM changes WHERE seq <= cut;
-    COMMIT;
   END IF;
   SELECT cut IS NOT NULL AS trimmed;
 END//

@@ -2,19 +2,21 @@ package dev.levee.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.levee.base.Loop;
 import dev.levee.changes.ChangeLog;
+import dev.levee.changes.Commit;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Position;
-import dev.levee.changes.Stamps;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.Sql;
 import dev.levee.redis.Redis;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
-import io.vertx.sqlclient.Row;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -22,14 +24,15 @@ import java.util.Map;
  * Deletes each changed key from Redis, at once and again a second later, and trims the log.
  *
  * <p>Its cursors are in MySQL and move only when Redis has done the work, so the log is a retry
- * queue that holds each key once and outlasts any outage. That frees memory and erases deleted
- * users. Freshness does not depend on it. Confined to the {@link Loop}.
+ * queue that outlasts any outage, and a key that changed many times in a page is deleted once. That
+ * frees memory and erases deleted users. Freshness does not depend on it. Confined to the {@link
+ * Loop}.
  */
 final class Janitor {
-  private static final int PAGE = 1000;
-  private static final Duration PAUSE = Duration.ofMillis(200);
+  private static final int PAGE = 5000;
+  private static final int KEYS_PER_COMMAND = 500;
+  private static final Duration PAUSE = Duration.ofMillis(250);
   private static final Duration TRIM_PAUSE = Duration.ofSeconds(10);
-  private static final long SHORTEST_RETENTION_SECONDS = 60;
 
   private final Lane lane;
   private final Redis redis;
@@ -46,8 +49,7 @@ final class Janitor {
     // By then, whatever the oldest row outdated has expired from Redis.
     Sql trim =
         Sql.of(
-            "CALL levee_trim_v1(?)",
-            Math.max(SHORTEST_RETENTION_SECONDS, Caches.withMostJitter(ttl.toSeconds()) + 1));
+            "CALL levee_trim_v1(?, ?)", Caches.withMostJitter(ttl.toSeconds()) + 1, Commit.HISTORY);
     loop.every(
         TRIM_PAUSE,
         () ->
@@ -78,60 +80,70 @@ final class Janitor {
       this.delaySeconds = delaySeconds;
     }
 
+    /** Answers whether more is due. */
     Uni<Boolean> sweepPage() {
-      Stamps stamps = log.stamps();
-      Position applied = stamps.applied();
-      Position due =
-          new Position(
-              applied.epoch(), tiers.keySet().stream().mapToLong(stamps::latest).max().orElse(0));
-      if (done.reaches(due) || !redis.isUp() || !log.lease().isHeld()) {
+      Position applied = log.stamps().applied();
+      if (done.reaches(applied) || !redis.isUp() || !log.lease().isHeld()) {
         return Uni.createFrom().item(false);
       }
       Sql page =
           Sql.of(
               """
-          SELECT kind, id, seq, at <= NOW(3) - INTERVAL ? SECOND FROM changes
-           WHERE seq > (SELECT seq FROM janitor WHERE delay_seconds = ?) ORDER BY seq LIMIT ?""",
+          SELECT MIN(c.seq) INTO @levee_next FROM changes c
+           WHERE c.seq > (SELECT seq FROM janitor WHERE delay_seconds = ?);
+          SELECT seq, changed, at <= NOW(3) - INTERVAL ? SECOND AS ripe FROM changes
+           WHERE seq BETWEEN @levee_next AND @levee_next + ? ORDER BY seq""",
               delaySeconds,
               delaySeconds,
               PAGE);
       return lane.select(page)
           .chain(
               rows -> {
-                List<Row> ripe = rows.stream().takeWhile(row -> row.getBoolean(3)).toList();
-                return sweep(ripe, applied.epoch())
-                    .map(
-                        ignored -> {
-                          if (ripe.size() == rows.size() && rows.size() < PAGE) {
-                            done = applied;
-                          }
-                          return ripe.size() == PAGE;
-                        });
+                List<Commit> ripe =
+                    rows.stream()
+                        .takeWhile(row -> row.getBoolean("ripe"))
+                        .map(Commit::read)
+                        .toList();
+                if (ripe.isEmpty()) {
+                  done = rows.isEmpty() ? applied : done;
+                  return Uni.createFrom().item(false);
+                }
+                Position end = new Position(applied.epoch(), ripe.get(ripe.size() - 1).seq());
+                return sweep(ripe, end)
+                    .invoke(() -> done = end)
+                    .replaceWith(ripe.size() == rows.size() && !end.reaches(applied));
               });
     }
 
-    private Uni<?> sweep(List<Row> rows, long epoch) {
-      if (rows.isEmpty()) {
-        return Uni.createFrom().voidItem();
-      }
+    private Uni<?> sweep(List<Commit> commits, Position end) {
+      Map<Commit.Change, Long> latest = new HashMap<>();
+      commits.forEach(
+          commit -> commit.changes().forEach(change -> latest.put(change, commit.seq())));
       List<Uni<Void>> sweeps = new ArrayList<>();
       tiers.forEach(
-          (kind, tier) ->
-              sweeps.add(
-                  tier.sweep(
-                      rows.stream()
-                          .filter(row -> Kind.labelled(row.getString(0)) == kind)
-                          .map(
-                              row ->
-                                  new RedisTier.Change(
-                                      row.getString(1), new Position(epoch, row.getLong(2))))
-                          .toList())));
+          (kind, tier) -> {
+            List<RedisTier.Change> changes =
+                latest.entrySet().stream()
+                    .filter(change -> change.getKey().kind() == kind)
+                    .map(
+                        change ->
+                            new RedisTier.Change(
+                                change.getKey().id(), new Position(end.epoch(), change.getValue())))
+                    .toList();
+            Lists.partition(changes, KEYS_PER_COMMAND)
+                .forEach(part -> sweeps.add(Uni.createFrom().deferred(() -> tier.sweep(part))));
+          });
       Sql advance =
           Sql.of(
               "UPDATE janitor SET seq = GREATEST(seq, ?) WHERE delay_seconds = ?",
-              rows.get(rows.size() - 1).getLong(2),
+              end.seq(),
               delaySeconds);
-      return Uni.join().all(sweeps).andFailFast().chain(() -> lane.execute(advance));
+      return Multi.createFrom()
+          .iterable(sweeps)
+          .call(sweep -> sweep)
+          .onItem()
+          .ignoreAsUni()
+          .chain(() -> lane.execute(advance));
     }
   }
 }

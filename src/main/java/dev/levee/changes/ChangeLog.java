@@ -34,15 +34,17 @@ public final class ChangeLog {
     listeners.add(listener);
   }
 
-  /** An empty id means everything of the kind. */
-  void apply(Kind kind, String id, long seq) {
-    if (id.isEmpty()) {
-      stamps.recordAll(kind, seq);
-      listeners.forEach(listener -> listener.changedAll(kind));
-    } else {
-      stamps.record(kind, id, seq);
-      listeners.forEach(listener -> listener.changed(kind, id));
+  void apply(Commit commit) {
+    for (Commit.Change change : commit.changes()) {
+      if (change.id().isEmpty()) {
+        stamps.recordAll(change.kind(), commit.seq());
+        listeners.forEach(listener -> listener.changedAll(change.kind()));
+      } else {
+        stamps.record(change.kind(), change.id(), commit.seq());
+        listeners.forEach(listener -> listener.changed(change.kind(), change.id()));
+      }
     }
+    stamps.advance(commit.seq());
   }
 
   /** Goes on from a place that does not follow from the last one. */

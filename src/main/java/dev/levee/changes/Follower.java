@@ -13,6 +13,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +30,7 @@ public final class Follower {
   /** Polls that follow each other with no gap starve the writers once there are many pods. */
   private static final long GAP_NANOS_PER_MEMBER = 500_000;
 
-  private static final int PAGE = 2500;
-
-  /** How much history a new pod reads. Older entries in Redis cost it one reload each. */
-  private static final int HISTORY = 10_000;
+  private static final int PAGE = 5000;
 
   private final Loop loop;
   private final Lane lane;
@@ -85,9 +83,7 @@ public final class Follower {
     return capture.problem() != null ? capture.problem() : condition.problem();
   }
 
-  /**
-   * Only a position at the head may be reported: a key that changes again moves to a later page.
-   */
+  /** Told whenever a poll has reached the head. */
   void onHead(Runnable listener) {
     onHead = listener;
   }
@@ -173,8 +169,14 @@ public final class Follower {
       woken = true;
       return restart();
     }
-    apply(page);
-    if (page.size() == PAGE) {
+    List<Commit> commits =
+        page.stream()
+            .filter(row -> row.getLong("seq") != null)
+            .map(Commit::read)
+            .sorted(Comparator.comparingLong(Commit::seq))
+            .toList();
+    commits.forEach(log::apply);
+    if (!commits.isEmpty() && log.stamps().applied().seq() < head) {
       woken = true;
       return Uni.createFrom().voidItem();
     }
@@ -191,26 +193,8 @@ public final class Follower {
         : Uni.createFrom().voidItem();
   }
 
-  private void apply(List<Row> page) {
-    for (Row change : page) {
-      Long seq = change.getLong("seq");
-      if (seq != null) {
-        Kind kind = Kind.labelled(change.getString("kind"));
-        if (kind != null) {
-          log.apply(kind, change.getString("id"), seq);
-        }
-        log.stamps().advance(seq);
-      }
-    }
-  }
-
   private Uni<?> restart() {
-    Sql start =
-        Sql.of(
-            """
-        SELECT epoch, GREATEST(floor, COALESCE((SELECT seq FROM changes ORDER BY seq DESC LIMIT 1 OFFSET ?), 0))
-          FROM head""",
-            HISTORY);
+    Sql start = Sql.of("SELECT epoch, GREATEST(floor, seq - ?) FROM head", Commit.HISTORY);
     return lane.select(start, row -> new Position(row.getLong(0), row.getLong(1)))
         .invoke(
             positions ->

@@ -1,0 +1,29 @@
+package dev.levee.changes;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.sqlclient.Row;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A row of the log: all that one call of the sequencer numbered. */
+public record Commit(long seq, List<Change> changes) {
+  /** An empty id means everything of the kind. */
+  public record Change(Kind kind, String id) {}
+
+  /** How many changes back a new pod starts. Older entries in Redis cost it one reload each. */
+  public static final int HISTORY = 20_000;
+
+  /** From the columns {@code seq} and {@code changed}. */
+  public static Commit read(Row row) {
+    JsonArray changed = new JsonArray(row.getString("changed"));
+    List<Change> changes = new ArrayList<>(changed.size());
+    for (int i = 0; i < changed.size(); i++) {
+      JsonArray change = changed.getJsonArray(i);
+      Kind kind = Kind.labelled(change.getString(0));
+      if (kind != null) {
+        changes.add(new Change(kind, change.getString(1)));
+      }
+    }
+    return new Commit(row.getLong("seq"), changes);
+  }
+}
