@@ -95,10 +95,10 @@ CREATE TABLE IF NOT EXISTS deal_sales (
   PRIMARY KEY (starts_at, product_id)
 ) COLLATE utf8mb4_0900_bin;
 
+-- `buyer` is a hash of the slot, the product and the user's id.
 CREATE TABLE IF NOT EXISTS deal_purchases (
-  user_id    VARCHAR(64) NOT NULL,
-  starts_at  BIGINT NOT NULL,
-  product_id VARCHAR(64) NOT NULL,
-  units      BIGINT NOT NULL,
-  PRIMARY KEY (user_id, starts_at, product_id)
-) COLLATE utf8mb4_0900_bin;
+  buyer     BINARY(16) PRIMARY KEY,
+  starts_at BIGINT NOT NULL,
+  units     BIGINT NOT NULL,
+  KEY by_age (starts_at)
+);

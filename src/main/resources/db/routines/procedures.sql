@@ -29,7 +29,7 @@ END IF//
 CREATE PROCEDURE IF NOT EXISTS levee_require_primary_v1()
   SQL SECURITY INVOKER
 BEGIN
-  IF @@global.read_only THEN
+  IF @@global.read_only OR @@global.innodb_read_only THEN
     SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is read-only';
   END IF;
 END//
@@ -43,11 +43,17 @@ CREATE PROCEDURE IF NOT EXISTS levee_identify_v1(OUT current_identity VARCHAR(80
    WHERE trigger_schema = DATABASE() AND trigger_name LIKE 'levee%'//
 
 -- An epoch is random, yet above every earlier one that the caller knows, so that a pod can tell a
--- restored epoch from a new one.
+-- restored epoch from a new one. Writes during a restore can leave rows above the restored head, so
+-- the head moves past them.
 CREATE PROCEDURE IF NOT EXISTS levee_draw_epoch_v1(replaced BIGINT, known BIGINT)
   SQL SECURITY INVOKER
-  UPDATE head SET epoch = GREATEST(epoch, known) + 1 + CAST(CONV(HEX(RANDOM_BYTES(4)), 16, 10) AS SIGNED)
-   WHERE replaced IS NULL OR epoch = replaced//
+BEGIN
+  DECLARE highest BIGINT;
+  SELECT GREATEST(COALESCE((SELECT MAX(seq) FROM changes), 0), COALESCE((SELECT MAX(seq) FROM janitor), 0)) INTO highest;
+  UPDATE head SET epoch = GREATEST(epoch, known) + 1 + CAST(CONV(HEX(RANDOM_BYTES(4)), 16, 10) AS SIGNED),
+                  seq = GREATEST(seq, floor, highest)
+   WHERE replaced IS NULL OR epoch = replaced;
+END//
 
 -- The sequencer: numbers the caller's own changes and one chunk of `pending`, and commits, so that a
 -- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
@@ -70,6 +76,7 @@ BEGIN
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
     IF base < pod_applied THEN
       CALL levee_draw_epoch_v1(pod_epoch, pod_epoch);
+      SELECT seq INTO base FROM head WHERE one = 1;
     END IF;
     IF waiting THEN
       -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.

@@ -25,6 +25,8 @@ import org.jboss.logging.Logger;
 public final class Loop implements Executor {
   private static final Logger LOG = Logger.getLogger(Loop.class);
 
+  private static final Duration BETWEEN_STEPS = Duration.ofMillis(10);
+
   private final ContextInternal context;
   private final Promise<Void> started = Promise.promise();
   private volatile boolean stopped;
@@ -120,6 +122,14 @@ public final class Loop implements Executor {
                                     .eventually(() -> every(pause, chore)));
                       }
                     }));
+  }
+
+  /**
+   * A chore that can wait: its steps, which answer whether there is more, leave gaps for other
+   * work.
+   */
+  public void everyInSteps(Duration pause, Supplier<Uni<Boolean>> step) {
+    every(pause, () -> repeat(() -> step.get().call(() -> sleep(BETWEEN_STEPS))));
   }
 
   /** Repeats the step for as long as it answers true, in constant stack and memory. */

@@ -20,6 +20,9 @@ public final class Entry<V> {
   /** Since the hot set last looked. Threads may lose each other's counts, which does no harm. */
   int reads;
 
+  /** Whether the hot set has it in its queue. */
+  boolean queued;
+
   public Entry(@Nullable V value, Position asOf, long loadedAt, long expiresAt) {
     this.value = value;
     this.asOf = asOf;

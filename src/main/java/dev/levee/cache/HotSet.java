@@ -78,11 +78,10 @@ final class HotSet implements ChangeLog.Listener {
 
   /** On any thread, for every hit: all but an entry's first in a round only count. */
   private void touch(String id, Entry<Body> entry) {
-    if (entry.reads > 0) {
-      entry.reads++;
-    } else if (entry.value != null && room.get() > 0) {
+    entry.reads++;
+    if (!entry.queued && entry.value != null && room.get() > 0) {
       room.decrementAndGet();
-      entry.reads = 1;
+      entry.queued = true;
       touches.add(new Touch(id, entry));
     }
   }
@@ -123,6 +122,7 @@ final class HotSet implements ChangeLog.Listener {
       Touch touch = touches.remove();
       reads.merge(touch.id(), touch.entry().reads, Integer::sum);
       touch.entry().reads = 0;
+      touch.entry().queued = false;
       room.incrementAndGet();
     }
     return reads.entrySet().stream()

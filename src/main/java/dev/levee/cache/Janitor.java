@@ -50,14 +50,7 @@ final class Janitor {
     Sql trim =
         Sql.of(
             "CALL levee_trim_v1(?, ?)", Caches.withMostJitter(ttl.toSeconds()) + 1, Commit.HISTORY);
-    loop.every(
-        TRIM_PAUSE,
-        () ->
-            Loop.repeat(
-                () ->
-                    lane.select(trim)
-                        .map(rows -> rows.get(0).getBoolean(0))
-                        .call(() -> loop.sleep(Duration.ofMillis(10)))));
+    loop.everyInSteps(TRIM_PAUSE, () -> lane.select(trim).map(rows -> rows.get(0).getBoolean(0)));
   }
 
   void serve(Kind kind, RedisTier tier) {

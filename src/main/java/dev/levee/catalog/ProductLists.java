@@ -21,7 +21,6 @@ import dev.levee.mysql.Sql;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,12 +61,7 @@ final class ProductLists {
                       found ->
                           Answers.from(
                               ids.orWorse(found),
-                              Reply.ok(
-                                  page.encode(
-                                      found.stream()
-                                          .map(Answer::value)
-                                          .filter(Objects::nonNull)
-                                          .toList()))));
+                              page.reply(found.stream().map(Answer::value).toList(), id -> id)));
             });
   }
 

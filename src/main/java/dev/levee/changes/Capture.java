@@ -77,6 +77,19 @@ public final class Capture {
         .chain(this::vouch);
   }
 
+  /** A poll has found all in order, whichever pod put it so. */
+  void confirmed() {
+    if (!repairing) {
+      condition.mended();
+    }
+  }
+
+  void noteFailure(Throwable failure) {
+    if (failure instanceof MysqlError error && error.isMissingProcedure()) {
+      loop.execute(this::repair);
+    }
+  }
+
   /** The follower has found that the server or its triggers are not the ones of the epoch. */
   void repair() {
     if (repairing) {

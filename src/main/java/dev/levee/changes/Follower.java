@@ -142,9 +142,7 @@ public final class Follower {
     condition.failed(
         "cannot be read, so nothing is answered from memory unless marked stale: "
             + MysqlError.explain(failure));
-    if (failure instanceof MysqlError error && error.isMissingProcedure()) {
-      capture.repair();
-    }
+    capture.noteFailure(failure);
     return loop.sleep(INTERVAL.dividedBy(2));
   }
 
@@ -160,10 +158,9 @@ public final class Follower {
       capture.repair();
       return Uni.createFrom().voidItem();
     }
+    capture.confirmed();
     if (epoch < applied.epoch() || (epoch == applied.epoch() && head < applied.seq())) {
-      // MySQL has gone back in time, so a seq no longer says what a cache holds.
-      woken = true;
-      return lane.execute(Sql.of("CALL levee_draw_epoch_v1(?, ?)", epoch, applied.epoch()));
+      return drawEpoch(epoch);
     }
     if (epoch != applied.epoch() || state.getLong("floor") > applied.seq()) {
       woken = true;
@@ -175,6 +172,9 @@ public final class Follower {
             .map(Commit::read)
             .sorted(Comparator.comparingLong(Commit::seq))
             .toList();
+    if (!commits.isEmpty() && commits.get(commits.size() - 1).seq() > head) {
+      return drawEpoch(epoch);
+    }
     commits.forEach(log::apply);
     if (!commits.isEmpty() && log.stamps().applied().seq() < head) {
       woken = true;
@@ -191,6 +191,12 @@ public final class Follower {
     return waiting && start - drainedAt > INTERVAL.toNanos() / 2
         ? sequence()
         : Uni.createFrom().voidItem();
+  }
+
+  /** MySQL has gone back in time, so a seq no longer says what a cache holds. */
+  private Uni<?> drawEpoch(long replaced) {
+    woken = true;
+    return lane.execute(Sql.of("CALL levee_draw_epoch_v1(?, ?)", replaced, log.stamps().epoch()));
   }
 
   private Uni<?> restart() {

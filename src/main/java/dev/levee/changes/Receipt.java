@@ -24,7 +24,8 @@ public record Receipt(
 
   /** Numbers what others have committed. */
   static Uni<Receipt> sequence(Lane lane, Position applied) {
-    return lane.execute(Sql.of("START TRANSACTION; ?", call(applied))).map(Receipt::of);
+    return lane.transaction(true, transaction -> transaction.commit(call(applied)))
+        .map(Receipt::of);
   }
 
   static Receipt of(List<Row> rows) {

@@ -36,13 +36,21 @@ public final class Writes {
   private final Lane lane;
   private final ChangeLog log;
   private final Barrier barrier;
+  private final Capture capture;
 
-  Writes(Loop loop, Database database, ChangeLog log, Barrier barrier, MeterRegistry meters) {
+  Writes(
+      Loop loop,
+      Database database,
+      ChangeLog log,
+      Barrier barrier,
+      Capture capture,
+      MeterRegistry meters) {
     this.loop = loop;
     this.meters = meters;
     this.lane = database.writes;
     this.log = log;
     this.barrier = barrier;
+    this.capture = capture;
   }
 
   /** A queue whose commands share transactions. */
@@ -136,6 +144,8 @@ public final class Writes {
                                 .map(rows -> new Committed<>(result, Receipt.of(rows)))))
         .onFailure(failure -> failure instanceof MysqlError error && error.isLostRace())
         .retry()
-        .atMost(RETRIES);
+        .atMost(RETRIES)
+        .onFailure()
+        .invoke(capture::noteFailure);
   }
 }

@@ -68,17 +68,12 @@ public final class Checkout implements Batch<Order, Reservation> {
     users.onDeletion(
         (transaction, userId) -> {
           ReservationTable.erase(transaction, userId);
-          Quotas.erase(transaction, userId);
+
           return Uni.createFrom().voidItem();
         });
     loop.every(EXPIRY_PAUSE, () -> Loop.repeat(this::expireSome));
-    loop.every(
-        PURGE_PAUSE,
-        () ->
-            Loop.repeat(
-                () ->
-                    Attempts.purgeStep(database.chores)
-                        .call(() -> loop.sleep(Duration.ofMillis(20)))));
+    loop.everyInSteps(PURGE_PAUSE, () -> Attempts.purgeStep(database.chores));
+    loop.everyInSteps(PURGE_PAUSE, () -> Quotas.purgeStep(database.chores, slots));
   }
 
   /** How many holds should have been released by now, and have not been. */
@@ -119,10 +114,9 @@ public final class Checkout implements Batch<Order, Reservation> {
               List<Uni<Reservation>> releases = new ArrayList<>();
               for (int lines = 0; releases.size() < due.size() && lines < 4 * step; ) {
                 ReservationTable.Due hold = due.get(releases.size());
-                lines += hold.lines();
+                lines += ReservationTable.linesOf(hold.id());
                 releases.add(
-                    commits.submit(
-                        new Order.Move(hold.id(), Conditions.NONE, Status.EXPIRED, hold.lines())));
+                    commits.submit(new Order.Move(hold.id(), Conditions.NONE, Status.EXPIRED)));
               }
               return due.isEmpty()
                   ? Uni.createFrom().item(false)
@@ -149,6 +143,7 @@ public final class Checkout implements Batch<Order, Reservation> {
 
   @Override
   public int weight(Order order) {
-    return order instanceof Order.Move move ? move.lines() : Math.max(1, order.cart().size());
+    return order.cart().size()
+        + (order instanceof Order.Amend amend ? ReservationTable.linesOf(amend.id()) : 0);
   }
 }

@@ -133,7 +133,7 @@ final class Ledger {
       return existing(earlier);
     }
     List<Line> lines = till.grant(order.userId(), List.of(), order.cart());
-    String id = ReservationTable.newId(now);
+    String id = ReservationTable.newId(now, lines.size());
     attempts.record(order.attempt(), id);
     return write(
         new Reservation(id, order.userId(), Status.HELD, now + order.holdSeconds() * 1000, lines));

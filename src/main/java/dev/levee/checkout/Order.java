@@ -61,8 +61,7 @@ sealed interface Order {
     }
   }
 
-  /** {@code lines} is about how many the reservation has, if that is known. */
-  record Move(String id, Conditions conditions, Status to, int lines) implements Amend {
+  record Move(String id, Conditions conditions, Status to) implements Amend {
     @Override
     public List<Wanted> cart() {
       return List.of();

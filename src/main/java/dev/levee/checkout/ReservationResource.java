@@ -5,6 +5,7 @@ import dev.levee.base.Batcher;
 import dev.levee.base.Loop;
 import dev.levee.http.Access;
 import dev.levee.http.Api;
+import dev.levee.http.Fields;
 import dev.levee.http.Ids;
 import dev.levee.http.Paging;
 import dev.levee.http.Problem;
@@ -40,7 +41,7 @@ public final class ReservationResource {
     lookUps =
         new Batcher<>(
             loop,
-            new Batcher.Limits(100, 2, 10_000),
+            new Batcher.Limits(32, 2, 10_000),
             ids ->
                 ReservationTable.find(source, ids)
                     .map(found -> Lists.transform(ids, id -> Optional.ofNullable(found.get(id)))));
@@ -69,10 +70,10 @@ public final class ReservationResource {
         Access.CHECKOUT.or(Access.owner(call -> call.parameter("userId"))),
         call -> {
           String userId = call.parameter("userId");
-          Paging paging = Paging.of(call);
-          return ReservationTable.page(
-                  source, userId == null ? null : Ids.check("userId", userId), paging)
-              .map(found -> paging.cut(found, Reservation::id).reply(Reservation::encode));
+          if (userId == null) {
+            throw Problem.invalid("userId", "is required");
+          }
+          return ReservationTable.page(source, Ids.check("userId", userId), Paging.of(call));
         });
   }
 
@@ -122,7 +123,15 @@ public final class ReservationResource {
 
   private Uni<Void> move(HttpServerRequest request, Access access, Status to) {
     return api.answer(
-        request, access, call -> amend(new Order.Move(call.segment(ID), call.conditions(), to, 1)));
+        request,
+        access,
+        call -> {
+          // Lines that were meant as a part shipment must not be taken for the whole.
+          if (call.bodySize() > 0) {
+            Fields.of(call.json());
+          }
+          return amend(new Order.Move(call.segment(ID), call.conditions(), to));
+        });
   }
 
   private Uni<Reply> amend(Order.Amend order) {

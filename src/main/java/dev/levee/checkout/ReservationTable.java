@@ -2,9 +2,10 @@ package dev.levee.checkout;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.google.common.collect.Lists;
 import dev.levee.http.Json;
 import dev.levee.http.Paging;
-import dev.levee.http.Problem;
+import dev.levee.http.Reply;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
@@ -15,38 +16,43 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reservations as rows. A cart is one column, so that a reservation of any size is one row to
  * write.
  */
 final class ReservationTable {
-  /** An overdue hold, and about how many lines it has. */
-  record Due(String id, int lines, long expiresAt) {}
+  /** A hold whose time is up. */
+  record Due(String id, long expiresAt) {}
 
   private static final Sql SELECT =
       Sql.of("SELECT id, user_id, status, expires_at, cart FROM reservations");
-  private static final Pattern ID = Pattern.compile("[0-9a-f-]{36}");
-  private static final int BYTES_PER_LINE = 25;
+  private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+  private static final int ENCODED_TO_STORED = 3;
+  private static final int LINES_MASK = 0xFFF;
 
   private ReservationTable() {}
 
   /**
    * A version 7 UUID, which keeps inserts at the end of the index. An id is no secret, so any
-   * random bits do.
+   * random bits do. Twelve bits hold the number of lines, so that an order can be weighed before it
+   * is read.
    */
-  static String newId(long now) {
-    Random random = ThreadLocalRandom.current();
+  static String newId(long now, int lines) {
     return new UUID(
-            (now << 16) | 0x7000 | random.nextInt(0x1000),
-            (random.nextLong() >>> 2) | Long.MIN_VALUE)
+            (now << 16) | 0x7000 | Math.min(lines, LINES_MASK),
+            (ThreadLocalRandom.current().nextLong() >>> 2) | Long.MIN_VALUE)
         .toString();
+  }
+
+  /** How many lines the reservation was made with. */
+  static int linesOf(String id) {
+    return Math.max(1, (int) UUID.fromString(id).getMostSignificantBits() & LINES_MASK);
   }
 
   static boolean couldExist(String id) {
@@ -61,31 +67,45 @@ final class ReservationTable {
     return select(transaction, ids, transaction::locking);
   }
 
-  /** Oldest first. */
-  static Uni<List<Reservation>> page(Source source, @Nullable String userId, Paging paging) {
+  /** Oldest first. Carts differ a thousandfold, so they are measured before they are read. */
+  static Uni<Reply> page(Source source, String userId, Paging paging) {
     if (!paging.after().isEmpty() && !couldExist(paging.after())) {
-      throw Problem.malformed("after must be the next of an earlier page.").at("after");
+      throw Paging.strangeCursor();
     }
-    Sql whose = userId == null ? Sql.of("TRUE") : Sql.of("user_id = ?", userId);
-    return source.select(
-        Sql.of(
-            "? WHERE ? AND id > ? ORDER BY id LIMIT ?",
-            SELECT,
-            whose,
-            paging.after(),
-            paging.rows()),
-        ReservationTable::read);
+    Function<Row, String> idOf = row -> row.getString(0);
+    return source
+        .select(
+            Sql.of(
+                "SELECT id, LENGTH(cart) FROM reservations WHERE user_id = ? AND id > ? ORDER BY id LIMIT ?",
+                userId,
+                paging.after(),
+                paging.rows()))
+        .map(
+            rows ->
+                paging
+                    .cut(rows, idOf)
+                    .shortened(place -> rows.get(place).getInteger(1) * ENCODED_TO_STORED, idOf))
+        .chain(
+            page ->
+                find(source, Lists.transform(page.items(), idOf::apply))
+                    .map(
+                        found ->
+                            page.reply(
+                                page.items().stream()
+                                    .map(idOf)
+                                    .map(found::get)
+                                    .map(one -> one == null ? null : one.encode())
+                                    .toList(),
+                                idOf)));
   }
 
   static Uni<List<Due>> due(Source source, long before, int most) {
     return source.select(
         Sql.of(
-            "SELECT id, LENGTH(cart), expires_at FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
+            "SELECT id, expires_at FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
             before,
             most),
-        row ->
-            new Due(
-                row.getString(0), Math.max(1, row.getInteger(1) / BYTES_PER_LINE), row.getLong(2)));
+        row -> new Due(row.getString(0), row.getLong(1)));
   }
 
   static Uni<Long> countDue(Source source, long before) {

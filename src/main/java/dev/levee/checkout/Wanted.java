@@ -17,6 +17,10 @@ record Wanted(Item item, long quantity, List<Long> expectedPrices, int place) {
   record Item(String productId, boolean deal) {}
 
   private static final int MOST_LINES = 2000;
+
+  /** No more than one can be right for new units, and hardly more for units that are held. */
+  private static final int MOST_PRICES = 8;
+
   private static final long MOST_UNITS = 1_000_000_000;
 
   static List<Wanted> parse(Fields cart) {
@@ -69,6 +73,7 @@ record Wanted(Item item, long quantity, List<Long> expectedPrices, int place) {
         Stream.concat(expectedPrices.stream(), repeat.expectedPrices.stream())
             .distinct()
             .sorted()
+            .limit(MOST_PRICES)
             .toList(),
         place);
   }

@@ -80,7 +80,7 @@ public final class DealResource {
           Paging paging = Paging.of(call);
           return candidateTable
               .page(source, paging.after(), paging.rows())
-              .map(offers -> paging.cut(offers, Offer::productId).reply(candidateTable::encode));
+              .map(offers -> paging.reply(offers, Offer::productId, candidateTable::encode));
         });
   }
 

@@ -18,6 +18,12 @@ final class Draw {
 
   private static final Duration SETTLING = Duration.ofMinutes(1);
 
+  /**
+   * So that an edit of a candidate comes wholly before the draw, or finds the item and changes it
+   * too.
+   */
+  private static final Sql LOCKING = Sql.of("FOR UPDATE OF c");
+
   private final Source source;
   private final Writes writes;
   private final int perSlot;
@@ -31,7 +37,7 @@ final class Draw {
   /** Writes only if there is something to draw. */
   Uni<Void> fill(long slot) {
     return opening(source, slot)
-        .chain(opening -> candidates(source, slot, Math.min(1, opening.places())))
+        .chain(opening -> candidates(source, slot, Math.min(1, opening.places()), Sql.of("")))
         .chain(
             any ->
                 any.isEmpty()
@@ -49,7 +55,7 @@ final class Draw {
     return opening(transaction, slot)
         .chain(
             opening ->
-                candidates(transaction, slot, opening.places())
+                candidates(transaction, slot, opening.places(), LOCKING)
                     .invoke(
                         offers -> {
                           if (!offers.isEmpty()) {
@@ -91,7 +97,7 @@ final class Draw {
         .map(found -> found.isEmpty() ? new Opening(perSlot, 0) : found.get(0));
   }
 
-  private static Uni<List<Offer>> candidates(Source from, long slot, int most) {
+  private static Uni<List<Offer>> candidates(Source from, long slot, int most, Sql locking) {
     if (most == 0) {
       return Uni.createFrom().item(List.of());
     }
@@ -104,9 +110,10 @@ final class Draw {
           STRAIGHT_JOIN products p ON p.id = c.product_id
          WHERE (NOT s.tracked OR s.on_hand > s.reserved)
            AND NOT EXISTS (SELECT 1 FROM deal_items i WHERE i.starts_at = ? AND i.product_id = c.product_id)
-         ORDER BY c.turn, c.product_id LIMIT ?""",
+         ORDER BY c.turn, c.product_id LIMIT ? ?""",
             slot,
-            most),
+            most,
+            locking),
         Offer::read);
   }
 }

@@ -2,14 +2,18 @@ package dev.levee.deals;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Stamps;
+import dev.levee.documents.Attempt;
 import dev.levee.http.Problem;
+import dev.levee.mysql.Lane;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,7 +27,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Quotas {
   /** A user's part in a sale. */
-  public record Purchase(Sale sale, @Nullable String userId) {}
+  public record Purchase(Sale sale, @Nullable String userId) {
+    /**
+     * Counts go by a hash, and so need not be erased with their user, who could then buy the limit
+     * again.
+     */
+    private @Nullable HashCode buyer() {
+      return userId == null
+          ? null
+          : Attempt.hash(sale.slot() + "/" + sale.productId() + "/" + userId);
+    }
+  }
+
+  /** Longer than any hold, which may give units back or take them again. */
+  private static final Duration PURCHASES_KEPT = Duration.ofDays(8);
 
   private final Map<Sale, Offer> offers = new HashMap<>();
   private final Map<Sale, Long> sold = new HashMap<>();
@@ -44,19 +61,16 @@ public final class Quotas {
             Lists.transform(sales, Sale::row)),
         row -> offers.put(new Sale(row.getLong(4), row.getString(0)), Offer.read(row)));
     transaction.queueRead(unitsSold(sales), row -> sold.put(sale(row), row.getLong(2)));
-    List<Sql> named =
-        purchases.stream()
-            .filter(purchase -> purchase.userId() != null)
-            .map(
-                purchase ->
-                    Sql.row(purchase.userId(), purchase.sale().slot(), purchase.sale().productId()))
-            .toList();
+    Map<HashCode, Purchase> named = new HashMap<>();
+    purchases.stream()
+        .filter(purchase -> purchase.userId() != null)
+        .forEach(purchase -> named.put(purchase.buyer(), purchase));
     if (!named.isEmpty()) {
       transaction.queueRead(
-          Sql.of(
-              "SELECT starts_at, product_id, units, user_id FROM deal_purchases WHERE (user_id, starts_at, product_id) IN (?)",
-              named),
-          row -> bought.put(new Purchase(sale(row), row.getString(3)), row.getLong(2)));
+          Sql.of("SELECT buyer, units FROM deal_purchases WHERE buyer IN (?)", named.keySet()),
+          row ->
+              bought.put(
+                  named.get(HashCode.fromBytes(row.getBuffer(0).getBytes())), row.getLong(1)));
     }
   }
 
@@ -111,18 +125,17 @@ public final class Quotas {
         changed.stream()
             .filter(purchase -> purchase.userId() != null)
             .map(
-                purchase ->
-                    Sql.row(
-                        purchase.userId(),
-                        purchase.sale().slot(),
-                        purchase.sale().productId(),
-                        bought.get(purchase)))
+                purchase -> Sql.row(purchase.buyer(), purchase.sale().slot(), bought.get(purchase)))
             .toList(),
-        "INSERT INTO deal_purchases (user_id, starts_at, product_id, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
+        "INSERT INTO deal_purchases (buyer, starts_at, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
   }
 
-  public static void erase(Transaction transaction, String userId) {
-    transaction.queue(Sql.of("DELETE FROM deal_purchases WHERE user_id = ?", userId));
+  /** Deletes some old counts for each user, and answers whether there are more. */
+  public static Uni<Boolean> purgeStep(Lane lane, Slots slots) {
+    return lane.deleteSome(
+        Sql.of(
+            "deal_purchases WHERE starts_at < ? ORDER BY starts_at",
+            slots.at(System.currentTimeMillis() - PURCHASES_KEPT.toMillis())));
   }
 
   /** The last change that bears on whether the deal can be had. */

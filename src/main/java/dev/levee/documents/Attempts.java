@@ -21,7 +21,6 @@ public final class Attempts {
   private record Success(HashCode request, String resultId) {}
 
   private static final Duration KEPT = Duration.ofHours(24);
-  private static final int PURGE_STEP = 1000;
 
   private final Map<HashCode, Success> known = new HashMap<>();
   private final List<Sql> added = new ArrayList<>();
@@ -72,12 +71,10 @@ public final class Attempts {
 
   /** Deletes some of the keys that have served their time, and answers whether there are more. */
   public static Uni<Boolean> purgeStep(Lane lane) {
-    Sql purge =
+    return lane.deleteSome(
         Sql.of(
-            "DELETE FROM idempotency_keys WHERE created_at < ? ORDER BY created_at LIMIT ?; SELECT ROW_COUNT()",
-            System.currentTimeMillis() - KEPT.toMillis(),
-            PURGE_STEP);
-    return lane.execute(purge).map(rows -> rows.get(0).getLong(0) == PURGE_STEP);
+            "idempotency_keys WHERE created_at < ? ORDER BY created_at",
+            System.currentTimeMillis() - KEPT.toMillis()));
   }
 
   private static Sql lookUp(List<HashCode> keys) {

@@ -33,6 +33,9 @@ public final class Editor<T> {
 
   private record Edited<T>(@Nullable T document, boolean existed) {}
 
+  private static final int LONGEST_PATCH = 200_000;
+  private static final int BYTES_PER_WEIGHT = 2048;
+
   private final Table<T> table;
   private final GroupCommit<Edit<T>, Edited<T>> commits;
   private final int weight;
@@ -46,11 +49,15 @@ public final class Editor<T> {
 
   public Uni<Reply> put(Call call, String id) {
     T document = table.parse(id, call.json());
-    return submit(call, new Edit<>(id, call.conditions(), present -> document, weight));
+    return submit(call, new Edit<>(id, call.conditions(), present -> document, weigh(call)));
   }
 
   public Uni<Reply> patch(Call call, String id) {
-    JsonNode patch = call.json();
+    // It waits for its row's lock as text, since a tree can be thirty times the size.
+    String patch = Json.text(call.json());
+    if (patch.length() > LONGEST_PATCH) {
+      throw new Problem(422, "invalid", "The patch is larger than any document may be.");
+    }
     return submit(
         call,
         new Edit<>(
@@ -59,14 +66,18 @@ public final class Editor<T> {
             present -> {
               JsonNode json =
                   Json.parse(table.encode(present.orElseThrow(Problem::notFound)).bytes());
-              return table.parse(id, Json.mergePatch(json, patch));
+              return table.parse(id, Json.mergePatch(json, Json.parse(patch)));
             },
-            weight));
+            weigh(call)));
   }
 
   /** A deletion reaches into other tables, so it has a transaction to itself. */
   public Uni<Reply> delete(Call call, String id) {
     return submit(call, new Edit<>(id, call.conditions(), null, GroupCommit.CAPACITY));
+  }
+
+  private int weigh(Call call) {
+    return weight + call.bodySize() / BYTES_PER_WEIGHT;
   }
 
   private Uni<Reply> submit(Call call, Edit<T> edit) {

@@ -1,9 +1,6 @@
 package dev.levee.documents;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Lists;
 import dev.levee.base.Body;
 import dev.levee.base.Loop;
 import dev.levee.changes.Batch;
@@ -16,7 +13,6 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /** Imports and exports, streamed, so that memory does not grow with the shop. */
@@ -26,8 +22,6 @@ public final class Transfers {
   public interface Pages<T> {
     Uni<List<T>> page(Source source, String after, int limit);
   }
-
-  private static final int PAGE = 200;
 
   private final Loop loop;
   private final Api api;
@@ -51,29 +45,12 @@ public final class Transfers {
     return importAll(request, Access.ADMIN, json -> table.parse(null, json), table.upserts());
   }
 
-  /** Pages by key and holds no snapshot, which would make every poll of the log slower. */
   public <T> Uni<Void> export(
       HttpServerRequest request,
       Pages<T> pages,
       Function<T, String> idOf,
       Function<T, Body> encoder) {
-    AtomicReference<String> after = new AtomicReference<>("");
-    return api.download(
-        request,
-        Access.ADMIN,
-        download ->
-            Loop.repeat(
-                () ->
-                    pages
-                        .page(source, requireNonNull(after.get()), PAGE)
-                        .call(rows -> download.write(Lists.transform(rows, encoder::apply)))
-                        .map(
-                            rows -> {
-                              if (rows.size() == PAGE) {
-                                after.set(idOf.apply(rows.get(PAGE - 1)));
-                              }
-                              return rows.size() == PAGE;
-                            })));
+    return api.download(request, Access.ADMIN, new Export<>(source, pages, idOf, encoder)::run);
   }
 
   public <T> Uni<Void> export(HttpServerRequest request, RowTable<T> table) {

@@ -32,6 +32,7 @@ public final class Api {
   private final Loop loop;
   private final Tokens tokens;
   private final Responder responder;
+  private final Budget bodies = new Budget();
   private final Semaphore streams = new Semaphore(MOST_STREAMS);
 
   Api(Loop loop, Tokens tokens, Responder responder) {
@@ -76,12 +77,14 @@ public final class Api {
     } else if (Responder.isRead(request)) {
       reply = loop.within(DEADLINE, LATE, admit(call, access).replaceWith(work));
     } else {
+      Upload upload = new Upload(loop, request);
       // The time that the client takes over its body is not Levee's.
       reply =
           loop.within(DEADLINE, LATE, admit(call, access))
-              .chain(() -> new Upload(loop, request).all())
+              .chain(() -> upload.all(bodies))
               .invoke(call::receive)
-              .replaceWith(loop.within(DEADLINE, LATE, work));
+              .replaceWith(loop.within(DEADLINE, LATE, work))
+              .eventually(() -> upload.release(bodies));
     }
     return reply.invoke(answer -> responder.send(request, answer, access.equals(Access.ANYONE)));
   }

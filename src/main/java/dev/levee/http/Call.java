@@ -120,6 +120,10 @@ public final class Call {
         : Long.MAX_VALUE;
   }
 
+  public int bodySize() {
+    return body.length;
+  }
+
   public JsonNode json() {
     String type = request.getHeader(HttpHeaders.CONTENT_TYPE);
     // The form type is what curl sends unless told otherwise.

@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
 import dev.levee.base.Body;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -27,13 +28,21 @@ public final class Json {
   public static final int LARGEST = 1 << 20;
 
   private static final int DEEPEST = 32;
+
+  /** A megabyte of brackets would take thirty as a tree. The largest slot has 200,000 tokens. */
+  private static final int MOST_TOKENS = 220_000;
+
+  private static final int LONGEST_MESSAGE = 200;
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(DEEPEST)
+                          .maxTokenCount(MOST_TOKENS)
+                          .build())
                   .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                   .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
                   .build())
@@ -84,11 +93,14 @@ public final class Json {
       return MAPPER.readTree(text);
     } catch (StreamConstraintsException failure) {
       throw Problem.malformed(
-          "The JSON is more than " + DEEPEST + " levels deep, or has an overlong name or number.");
+          "The JSON is more than "
+              + DEEPEST
+              + " levels deep, or has too many values or an overlong name or number.");
     } catch (JacksonException failure) {
       throw Problem.malformed(
           "This is not valid JSON: "
-              + failure.getOriginalMessage().replaceAll(" \\(start marker.*| \\(bound as.*", ""));
+              + Ascii.truncate(failure.getOriginalMessage(), LONGEST_MESSAGE, "...")
+                  .replaceAll(" \\(start marker.*| \\(bound as.*|\\p{Cs}", ""));
     } catch (NumberFormatException failure) {
       throw Problem.malformed("The JSON has a number that is out of range.");
     }

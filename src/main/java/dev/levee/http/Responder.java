@@ -7,12 +7,14 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.Unpooled;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
+import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.impl.ConnectionBase;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -29,6 +31,10 @@ public final class Responder {
   /** Time for a client that is still sending to read its refusal. */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
+  /** For a client to take a large response. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Budget unread = new Budget();
   private final Loop loop;
   private final Counter[] byClass = new Counter[6];
   private final Counter shed;
@@ -52,6 +58,26 @@ public final class Responder {
     if (response.closed()) {
       return;
     }
+    Body body = reply.body();
+    int size = body == null ? 0 : body.bytes().length;
+    if (size <= Budget.SMALL) {
+      write(request, reply, isPublic);
+    } else if (unread.tryTake(size)) {
+      Runnable cancel = loop.after(PATIENCE, () -> abort(request));
+      write(request, reply, isPublic)
+          .onComplete(
+              ignored -> {
+                cancel.run();
+                unread.giveBack(size);
+              });
+    } else {
+      fail(request, Budget.spent());
+    }
+  }
+
+  /** Completes when the socket has taken all of it. */
+  private Future<Void> write(HttpServerRequest request, Reply reply, boolean isPublic) {
+    HttpServerResponse response = request.response();
     MultiMap headers = response.headers();
     Body body = reply.body();
     int status = reply.status();
@@ -66,21 +92,20 @@ public final class Responder {
     describe(headers, reply, isPublic);
     byClass[status / 100].increment();
     response.setStatusCode(status);
-    if (body == null || status == 304) {
-      response.end();
-    } else {
-      headers.add(HttpHeaders.CONTENT_TYPE, reply.type());
-      response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(body.bytes())));
-    }
     if (!isRead(request) && !request.isEnded()) {
       discardBody(request);
     }
+    if (body == null || status == 304) {
+      return response.end();
+    }
+    headers.add(HttpHeaders.CONTENT_TYPE, reply.type());
+    return response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(body.bytes())));
   }
 
   void fail(HttpServerRequest request, Throwable failure) {
     if (request.response().headWritten()) {
       // A stream that ended normally would pass for a whole one.
-      request.response().reset();
+      abort(request);
     } else if (failure instanceof Problem problem) {
       send(request, problem.reply(), false);
     } else if (failure instanceof Unavailable) {
@@ -126,6 +151,12 @@ public final class Responder {
     if (draining) {
       headers.add(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
     }
+  }
+
+  /** Closing in the usual way would wait for a client that has stopped reading. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private static void abort(HttpServerRequest request) {
+    ((ConnectionBase) request.connection()).channelHandlerContext().close();
   }
 
   private void discardBody(HttpServerRequest request) {

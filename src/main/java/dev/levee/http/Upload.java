@@ -2,7 +2,6 @@ package dev.levee.http;
 
 import com.google.common.primitives.Longs;
 import dev.levee.base.Loop;
-import dev.levee.base.Unavailable;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Promise;
@@ -22,6 +21,7 @@ public final class Upload {
 
   private final Loop loop;
   private final HttpServerRequest request;
+  private boolean reserved;
 
   Upload(Loop loop, HttpServerRequest request) {
     this.loop = loop;
@@ -43,7 +43,7 @@ public final class Upload {
   }
 
   /** All of a body that must not be larger than {@link Json#LARGEST}. */
-  Uni<byte[]> all() {
+  Uni<byte[]> all(Budget budget) {
     Long announced =
         Longs.tryParse(Objects.toString(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0"));
     if (announced == null || announced > Json.LARGEST) {
@@ -56,8 +56,13 @@ public final class Upload {
     Promise<Buffer> ended = Promise.promise();
     request.handler(
         piece -> {
+          if (ended.future().isComplete()) {
+            return;
+          }
           if (body.length() + piece.length() > Json.LARGEST) {
             ended.tryFail(tooLarge());
+          } else if (body.length() + piece.length() > Budget.SMALL && !reserve(budget)) {
+            ended.tryFail(Budget.spent());
           } else {
             body.appendBuffer(piece);
           }
@@ -65,14 +70,32 @@ public final class Upload {
     return await(ended, WHOLE).map(ignored -> body.getBytes());
   }
 
+  /** Gives back what {@link #all} took, once the body is no longer held. */
+  void release(Budget budget) {
+    if (reserved) {
+      budget.giveBack(Json.LARGEST);
+    }
+  }
+
+  private boolean reserve(Budget budget) {
+    reserved = reserved || budget.tryTake(Json.LARGEST);
+    return reserved;
+  }
+
   private Uni<Buffer> await(Promise<Buffer> arrival, Duration limit) {
     request.endHandler(ignored -> arrival.tryComplete());
     request.exceptionHandler(
         ignored -> arrival.tryFail(Problem.malformed("The body was cut off.")));
     request.resume();
-    return loop.within(limit, "", UniHelper.toUni(arrival.future()))
-        .onFailure(Unavailable.class)
-        .transform(ignored -> new Problem(408, "timeout", "The body did not arrive in time."));
+    if (!arrival.future().isComplete()) {
+      Runnable cancel =
+          loop.after(
+              limit,
+              () ->
+                  arrival.tryFail(new Problem(408, "timeout", "The body did not arrive in time.")));
+      arrival.future().onComplete(ignored -> cancel.run());
+    }
+    return UniHelper.toUni(arrival.future());
   }
 
   private static Problem tooLarge() {

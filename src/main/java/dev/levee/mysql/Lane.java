@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lane implements Source {
   private static final int MOST_WAITING = 256;
+  private static final int DELETE_STEP = 1000;
 
   /** A firewall may have forgotten a connection that has been idle for longer. */
   private static final Duration LONGEST_IDLE = Duration.ofSeconds(60);
@@ -57,6 +58,15 @@ public final class Lane implements Source {
   public Uni<List<Row>> execute(Sql statements) {
     return borrow(session -> session.send(statements))
         .map(results -> Iterables.getLast(results, List.of()));
+  }
+
+  /**
+   * Deletes a bounded number of the rows, named as after {@code DELETE FROM}. Answers whether there
+   * are more.
+   */
+  public Uni<Boolean> deleteSome(Sql rows) {
+    return execute(Sql.of("DELETE FROM ? LIMIT ?; SELECT ROW_COUNT()", rows, DELETE_STEP))
+        .map(count -> count.get(0).getLong(0) == DELETE_STEP);
   }
 
   /** The work must end by committing; if it fails, it is rolled back. */

@@ -2,6 +2,7 @@ package dev.levee.mysql;
 
 import dev.levee.base.Unavailable;
 import io.vertx.mysqlclient.MySQLException;
+import java.util.regex.Pattern;
 
 /** MySQL refused a statement. Its own words may quote a row, so they stay out of the message. */
 public final class MysqlError extends Unavailable {
@@ -13,6 +14,8 @@ public final class MysqlError extends Unavailable {
   private static final int READ_ONLY = 1290;
   private static final int NO_SUCH_PROCEDURE = 1305;
   private static final int LOCKED = 3572;
+
+  private static final Pattern PRIMARY_KEY = Pattern.compile(" for key '\\w+\\.PRIMARY'");
 
   private final int code;
   private final String words;
@@ -29,7 +32,7 @@ public final class MysqlError extends Unavailable {
 
   /** Another transaction got there first; running this one again will see its work. */
   public boolean isLostRace() {
-    return code == DEADLOCK || (code == DUPLICATE_KEY && words.contains(".PRIMARY'"));
+    return code == DEADLOCK || (code == DUPLICATE_KEY && PRIMARY_KEY.matcher(words).find());
   }
 
   /** A row broke a unique key or a NOT NULL column. */

@@ -107,7 +107,9 @@ final class Node {
         .onFailure()
         .transform(
             failure -> {
-              if (!(failure instanceof ErrorType)) {
+              // A demoted master still answers; a new connection may find its successor under the
+              // same name.
+              if (!(failure instanceof ErrorType error) || error.is("READONLY")) {
                 lose(current, failure.getMessage());
               }
               return new Unavailable("Redis failed.");

@@ -72,7 +72,7 @@ public final class UserResource {
           Sql filter = email == null ? Sql.of("TRUE") : Sql.of("email = ?", email);
           return table
               .page(source, filter, paging.after(), paging.rows())
-              .map(users -> paging.cut(users, User::id).reply(table::encode));
+              .map(users -> paging.reply(users, User::id, table::encode));
         });
   }
 
