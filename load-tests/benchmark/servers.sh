@@ -92,27 +92,40 @@ servers_seed() {
     nginx:*) return ;;
     # The baseline's reads never get past Redis, which servers_fill loads directly.
     @(aside|redisson):@(skewed|uniform|open)) ;;
-    *) once servers_import "$shop" products "$PRODUCTS" ;;
+    *) once servers_insert_products "$shop" ;;
   esac
   case $2 in
     users)
-      once servers_import "$shop" users "$USERS"
+      once shop_import "$url" users "$USERS"
       once servers_mint_user_tokens
       ;;
-    deals* | hot | spread | alone* | cart) once servers_import "$shop" inventory "$PRODUCTS" ;;&
-    deals*) once servers_set_deals ;;
+    deals* | hot | spread | alone* | cart) once servers_insert_stock "$shop" ;;&
+    deals*) once servers_set_deals "$url" ;;
     skewed | uniform | open | several | category | mixed) once servers_fill "$1" ;;
   esac
 }
 
-# These use the url of servers_seed, since it does not matter which pod of a shop is asked.
-servers_import() { shop_import "$url" "$2" "$3"; }
+# servers_insert_products DATABASE: one statement, which is quicker than an import and leaves no log to work off.
+servers_insert_products() {
+  {
+    echo -n "INSERT INTO $1.products (id, name, description, category, price, currency) SELECT * FROM JSON_TABLE('["
+    shop_products "$PRODUCTS" | paste --serial --delimiters ,
+    echo "]', '\$[*]' COLUMNS (id TEXT PATH '\$.id', name TEXT PATH '\$.name', description TEXT PATH '\$.description',
+      category TEXT PATH '\$.category', price INT PATH '\$.price', currency TEXT PATH '\$.currency')) AS generated_products"
+  } | stack_sql --max-allowed-packet=64M
+  # Levee shows what plain SQL wrote a second later.
+  sleep 1
+}
+
+servers_insert_stock() {
+  stack_sql -e "INSERT INTO $1.inventory (product_id, on_hand) SELECT id, 100000000 FROM $1.products"
+}
 
 servers_set_deals() {
   local start
   for start in $((EPOCHSECONDS / 7200 * 7200)) $((EPOCHSECONDS / 7200 * 7200 + 7200)); do
     echo "{\"items\":[$(seq --separator , --format '{"productId":"load-%.0f","price":500,"quantity":1000000}' "$DEAL_ITEMS")]}" |
-      shop_put "$url/v1/deals/slots/$(date --utc --date "@$start" +%FT%TZ)"
+      shop_put "$1/v1/deals/slots/$(date --utc --date "@$start" +%FT%TZ)"
   done
 }
 

@@ -30,7 +30,7 @@ faults_inject() {
       until=$(($(clock_milliseconds) + third * 1000))
       while (($(clock_milliseconds) < until)); do
         kill -STOP "$(stack_pid mysql)"
-        sleep 0.2
+        sleep 0.15
         kill -CONT "$(stack_pid mysql)"
         sleep 0.05
       done

@@ -40,7 +40,7 @@ export function plan(scenarios, p99, thresholds = {}) {
     setupTimeout: '5m',
     batch: 32,
     batchPerHost: 32,
-    systemTags: ['status', 'check', 'scenario'],
+    systemTags: ['status', 'group', 'check', 'scenario'],
     summaryTrendStats: ['count', 'med', 'p(99)', 'max'],
   };
 }

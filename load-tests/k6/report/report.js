@@ -80,7 +80,7 @@ export function handleSummary({ metrics }) {
   const results = verdicts({ ...run.metrics, ...metrics });
   const word = (passed) => (passed ? 'passed' : 'failed');
   const outcome = word(results.every(([passed]) => passed));
-  const total = (name) => number(mysql[name].reduce((sum, rate) => sum + rate * run.step, 0));
+  const total = (name) => number(Math.round(mysql[name].reduce((sum, rate) => sum + rate * run.step, 0)));
   const totals =
     `${number(run.metrics.latency?.values.count ?? 0)} requests` +
     (mysql ? ` cost MySQL ${total('statements')} statements, ${total('product_queries')} of them queries for products` : '');

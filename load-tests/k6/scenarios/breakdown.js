@@ -13,6 +13,6 @@ export const crowd = (run) => readProduct(run, 'load-1');
 
 export const handleSummary = summarise({
   title: 'Breakdown: one hot key expires',
-  text: 'Everybody reads one product, whose TTL is two seconds. For a while MySQL stalls for 200 ms in every 250.',
+  text: 'Everybody reads one product, whose TTL is two seconds. For a while MySQL stalls for 150 ms in every 200.',
   mysql: { product_queries: 30 },
 });
