@@ -141,6 +141,10 @@ public final class Loop implements Executor {
     execute(started::complete);
   }
 
+  public boolean isStarted() {
+    return started.future().isComplete();
+  }
+
   public void stop() {
     stopped = true;
   }

@@ -4,7 +4,9 @@ import com.google.common.base.Splitter;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.smallrye.config.Expressions;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +47,7 @@ public final class Settings {
     }
   }
 
+  private static final int LAST_PORT = 65_535;
   private static final Duration SHORTEST = Duration.ofSeconds(2);
   private static final Duration LONGEST = Duration.ofDays(30);
 
@@ -62,8 +65,15 @@ public final class Settings {
   public final int dealsPerSlot;
 
   private final Config config;
+  private final Function<String, Error> refusal;
 
+  @Inject
   Settings(Config config) {
+    this(config, Fatal::stop);
+  }
+
+  Settings(Config config, Function<String, Error> refusal) {
+    this.refusal = refusal;
     this.config = config;
     mysql = mysql();
     redisUrls =
@@ -127,6 +137,18 @@ public final class Settings {
             "a duration such as 1s, or 0 for no sampling",
             text ->
                 valid(DurationConverter.parseDuration(text), interval -> !interval.isNegative()));
+    // Quarkus reads these two, and would take a mistake in them for "off".
+    read("LEVEE_SWAGGER_UI", "false", "true or false", Settings::flag);
+    read(
+        "LEVEE_CORS_ORIGINS",
+        "*",
+        "origins such as https://shop.example, with no path and with commas between",
+        text ->
+            valid(
+                Splitter.on(',').trimResults().splitToList(text),
+                origins ->
+                    origins.stream()
+                        .allMatch(origin -> origin.matches("\\*|/.+/|[a-z-]+://[^/]+"))));
     long heap = Runtime.getRuntime().maxMemory();
     cacheBytes =
         read(
@@ -154,11 +176,7 @@ public final class Settings {
                             && uri.getQuery() == null));
     Optional<String> ca = certificates("LEVEE_MYSQL_CA");
     boolean tls =
-        read(
-            "LEVEE_MYSQL_TLS",
-            Boolean.toString(ca.isPresent()),
-            "true or false",
-            text -> Boolean.parseBoolean(valid(text, flag -> flag.matches("(?i)true|false"))));
+        read("LEVEE_MYSQL_TLS", Boolean.toString(ca.isPresent()), "true or false", Settings::flag);
     return new Mysql(
         url.getHost(),
         url.getPort() < 0 ? 3306 : url.getPort(),
@@ -173,11 +191,11 @@ public final class Settings {
     return read(
         variable,
         "",
-        "the path of a readable PEM file",
+        "the path of a readable PEM file of certificates",
         text ->
             text.isEmpty()
                 ? Optional.empty()
-                : Optional.of(valid(text, path -> Files.isReadable(Path.of(path)))));
+                : Optional.of(valid(text, Settings::holdsCertificates)));
   }
 
   private <T> T read(
@@ -191,20 +209,35 @@ public final class Settings {
                     .getValue());
     String text = given == null || given.isEmpty() ? fallback : given;
     if (text == null) {
-      throw Fatal.stop(variable + " is not set. Set it to " + expected + ".");
+      throw refusal.apply(variable + " is not set. Set it to " + expected + ".");
     }
     try {
       return parse.apply(text);
     } catch (IllegalArgumentException wrong) {
       // The value stays out of the log, since a URL may hold a password.
-      throw Fatal.stop(variable + " is not valid. Set it to " + expected + ".");
+      throw refusal.apply(variable + " is not valid. Set it to " + expected + ".");
     }
   }
 
   private static URI url(String text, String schemes) {
     return valid(
         URI.create(text),
-        url -> String.valueOf(url.getScheme()).matches(schemes) && url.getHost() != null);
+        url ->
+            String.valueOf(url.getScheme()).matches(schemes)
+                && url.getHost() != null
+                && url.getPort() <= LAST_PORT);
+  }
+
+  private static boolean flag(String text) {
+    return Boolean.parseBoolean(valid(text, flag -> flag.matches("(?i)true|false")));
+  }
+
+  private static boolean holdsCertificates(String path) {
+    try {
+      return Files.readString(Path.of(path)).contains("-----BEGIN CERTIFICATE-----");
+    } catch (IOException unreadable) {
+      return false;
+    }
   }
 
   private static Duration period(String text) {

@@ -170,7 +170,8 @@ public final class Lane implements Source {
         condition.mended();
         result.complete(value);
       } else {
-        if (isOutage(failure)) {
+        // A start that fails says why by itself, in one line.
+        if (isOutage(failure) && loop.isStarted()) {
           condition.failed(MysqlError.explain(failure));
         }
         result.fail(failure);

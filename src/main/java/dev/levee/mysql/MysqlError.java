@@ -23,7 +23,10 @@ public final class MysqlError extends Unavailable {
   MysqlError(MySQLException refusal) {
     super("MySQL could not do the work (error " + refusal.getErrorCode() + ").");
     code = refusal.getErrorCode();
-    words = String.valueOf(refusal.getMessage());
+    // The client wraps the server's message in braces, with the codes.
+    words =
+        String.valueOf(refusal.getMessage())
+            .replaceFirst("(?s)^\\{errorMessage=(.*), errorCode=.*}$", "$1");
   }
 
   public int code() {

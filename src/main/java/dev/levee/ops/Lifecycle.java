@@ -71,8 +71,9 @@ final class Lifecycle {
       steps.await().atMost(PATIENCE);
     } catch (Unavailable failure) {
       throw Fatal.stop(
-          MysqlError.explain(failure)
-              + " "
+          "MySQL: "
+              + MysqlError.explain(failure).replaceFirst("\\.$", "")
+              + ". "
               + Migrations.remedy(failure instanceof MysqlError error ? error.code() : 0));
     }
   }
