@@ -60,6 +60,8 @@ services:
       LEVEE_MYSQL_USER: levee
       LEVEE_REDIS_URL: redis://redis:6379
       LEVEE_SWAGGER_UI: "true"
+      LEVEE_CORS_ORIGINS: http://127.0.0.1:${QUARKUS_MANAGEMENT_PORT:-9000}
+      QUARKUS_SMALLRYE_OPENAPI_SERVERS: http://127.0.0.1:${QUARKUS_HTTP_PORT:-8080}
       MP_JWT_VERIFY_ISSUER: https://levee.localhost
       MP_JWT_VERIFY_PUBLICKEY_LOCATION: /secrets/public-key.pem
     ports:
