@@ -5,10 +5,10 @@ scale_filter_is() {
   shop_call GET "$(stack_url "$1")/v1/admin/status" | grep -Eq "\"product\":\{[^}]*\"state\":\"$2\""
 }
 
-# Prints "rate of reads before, rate during a rebuild of the filter, whether the rebuild outlasted the run".
+# A flush also empties the caches, so the reads keep to 1,000 products, which are soon loaded again.
 scale_reads_during_rebuild() {
   local before during PRODUCTS=1000
-  measure_warm "$1:skewed"
+  measure_warm catalog "$1:skewed"
   servers_pin "$SERVER_CORE"
   read -r before _ < <(measure "$1:skewed" "$seconds")
   shop_call POST "$(stack_url "$1")/v1/admin/flush" >/dev/null
@@ -59,7 +59,7 @@ scale_pods() {
       STACK_JAVA_OPTIONS='-XX:ActiveProcessorCount=1 -Xmx256m' servers_need "pod$pod"
     done
     ((pods > 1)) || shop_import "$(stack_url pod1)" products "$PRODUCTS"
-    measure_warm "pod1:write"
+    measure_warm pods pod1:write
     servers_pin "$SERVER_CORE"
     read -r _ median p99 _ < <(measure pod1:write "$seconds")
     sleep 2
