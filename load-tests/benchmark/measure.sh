@@ -51,7 +51,7 @@ declare -A measure_answered=()
 measure_warm() {
   local before after rate started=$SECONDS servers=${2%:*} key=$1-${2%%[,:]*}
   after=$(measure_compiler_ticks "$servers")
-  while ((SECONDS - started < warm_limit)); do
+  while ((SECONDS - started < WARM_LIMIT)); do
     before=$after
     read -r rate _ <<<"$(measure "${2/:open/:skewed}" 2 2>/dev/null)"
     measure_answered[$key]=$((${measure_answered[$key]:-0} + ${rate%.*} * 2))
@@ -71,10 +71,10 @@ measure_backend_calls() {
 measure_round() {
   local calls figures
   calls=$(measure_backend_calls)
-  figures=$(measure "$3" "$seconds")
+  figures=$(measure "$3" "$RUN_SECONDS")
   [[ -n $figures ]] || stack_fail "$3 gave no result."
   echo "$* $figures $(($(measure_backend_calls) - calls))" |
-    awk -v seconds="$seconds" '{ $8 = sprintf("%.2f", $4 ? $8 * 1000 / ($4 * seconds) : 0); print }' | tee -a "$out/runs.txt" >&2
+    awk -v seconds="$RUN_SECONDS" '{ $8 = sprintf("%.2f", $4 ? $8 * 1000 / ($4 * seconds) : 0); print }' | tee -a "$OUT/runs.txt" >&2
   # What a write leaves to do must not fall into the next run.
   [[ ! $3 =~ :(mixed|hot|spread|.*cart|.*buyers)$ ]] || sleep 1.2
 }
@@ -101,7 +101,7 @@ measure_stage() {
   for run in "${runs[@]}"; do measure_warm "$stage" "$run"; done
   servers_pin "$SERVER_CORE"
   [[ ${runs[*]} != *:open* ]] || measure_choose_open_rate
-  for ((round = 1; round <= rounds; round++)); do
+  for ((round = 1; round <= ROUNDS; round++)); do
     for index in "${!runs[@]}"; do
       measure_round "$stage" "$round" "${runs[round % 2 ? index : -1 - index]}"
     done

@@ -10,7 +10,7 @@ scale_reads_during_rebuild() {
   local before during PRODUCTS=1000
   measure_warm catalog "$1:skewed"
   servers_pin "$SERVER_CORE"
-  read -r before _ < <(measure "$1:skewed" "$seconds")
+  read -r before _ < <(measure "$1:skewed" "$RUN_SECONDS")
   shop_call POST "$(stack_url "$1")/v1/admin/flush" >/dev/null
   read -r during _ < <(measure "$1:skewed" 1)
   scale_filter_is "$1" building || during+=" (the rebuild ended within the second)"
@@ -44,7 +44,7 @@ scale_catalog() {
 
 scale_empty_shop() {
   local name
-  for name in "${servers_serving[@]}"; do stack_stop "$name"; done
+  for name in "${SERVING[@]}"; do stack_stop "$name"; done
   stack_sql -e 'DROP DATABASE levee; CREATE DATABASE levee'
   stack_redis flushall >/dev/null
 }
@@ -61,10 +61,10 @@ scale_pods() {
     ((pods > 1)) || shop_import "$(stack_url pod1)" products "$PRODUCTS"
     measure_warm pods pod1:write
     servers_pin "$SERVER_CORE"
-    read -r _ median p99 _ < <(measure pod1:write "$seconds")
+    read -r _ median p99 _ < <(measure pod1:write "$RUN_SECONDS")
     sleep 2
     statements=$(measure_statements)
-    sleep "$seconds"
-    printf '| %d | %.1f ms | %.1f ms | %d |\n' "$pods" "$median" "$p99" $((($(measure_statements) - statements) / seconds))
+    sleep "$RUN_SECONDS"
+    printf '| %d | %.1f ms | %.1f ms | %d |\n' "$pods" "$median" "$p99" $((($(measure_statements) - statements) / RUN_SECONDS))
   done
 }

@@ -10,7 +10,7 @@ DEAL_ITEMS=10000
 SMALL_L1=13M
 
 declare -A servers_done=()
-servers_serving=()
+SERVING=()
 
 # once COMMAND...: runs it unless it has run with these words before.
 once() {
@@ -25,7 +25,7 @@ servers_open() {
   local cores
   IFS=, read -ra cores < <(awk '$1 == "Cpus_allowed_list:" { gsub("-", ",", $2); print $2 }' /proc/self/status)
   ((${#cores[@]} > 1)) || stack_fail "The benchmark needs two cores: one for the servers and one for the load."
-  SERVER_CORE=${cores[0]} LOAD_CORE=${cores[-1]}
+  export SERVER_CORE=${cores[0]} LOAD_CORE=${cores[-1]}
   stack_open
   # Servers start and warm up on both cores, which is quicker, but size themselves for one.
   export STACK_JAVA_OPTIONS="-XX:ActiveProcessorCount=1 -Xms1g -Xmx1g ${STACK_JAVA_OPTIONS:-}"
@@ -39,7 +39,7 @@ servers_open() {
 # servers_pin CORES
 servers_pin() {
   local name
-  for name in "${servers_serving[@]}"; do
+  for name in "${SERVING[@]}"; do
     # A thread that ends meanwhile makes taskset fail.
     while stack_is_running "$name" && ! taskset --all-tasks --pid --cpu-list "$1" "$(stack_pid "$name")" &>/dev/null; do :; done
   done
@@ -56,7 +56,7 @@ servers_need() {
     small) LEVEE_CACHE_MEMORY=$SMALL_L1 stack_start_pod "$1" ;;
     *) stack_start_pod "$1" ;;
   esac
-  servers_serving+=("$1")
+  SERVING+=("$1")
 }
 
 servers_start_nginx() {
