@@ -162,8 +162,8 @@ stack_start_mysql() {
 ALTER USER root@localhost IDENTIFIED BY '$(stack_secret mysql-root)';
 CREATE DATABASE IF NOT EXISTS levee;
 CREATE USER IF NOT EXISTS levee IDENTIFIED BY '$LEVEE_MYSQL_PASSWORD';
-GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, REFERENCES, TRIGGER,
-  CREATE ROUTINE, ALTER ROUTINE, EXECUTE ON levee.* TO levee;
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, INDEX, REFERENCES, TRIGGER, CREATE ROUTINE, EXECUTE
+  ON levee.* TO levee;
 SQL
   # The socket's path is relative to the data folder, since an absolute one may be too long.
   stack_spawn mysql "$STACK_BIN/mysqld" "${options[@]}" --bind-address=127.0.0.1 "--port=$port" --mysqlx=OFF \
