@@ -63,23 +63,6 @@ final class Versions {
     return Set.copyOf(writes.keySet());
   }
 
-  /** Writes that may have committed in this period need not show before its end. */
-  synchronized void excuse(long from, long until) {
-    for (List<Write> ofKey : writes.values()) {
-      ofKey.replaceAll(
-          write ->
-              write.committed() >= from && write.due() < until
-                  ? new Write(
-                      write.key(),
-                      write.version(),
-                      write.began(),
-                      write.committed(),
-                      until,
-                      write.rule())
-                  : write);
-    }
-  }
-
   /** Checks and forgets the reads so far. Every write that has begun must have been added. */
   synchronized List<Finding> check() {
     List<Finding> findings = new ArrayList<>();

@@ -86,16 +86,6 @@ class VersionsTest {
   }
 
   @Test
-  void anExcuseCoversOnlyItsPeriod() {
-    write(1, 0, 10);
-    write(2, 20, 30);
-    versions.excuse(25, 100);
-    assertThat(read(1, 90, 91)).isEmpty();
-    assertThat(read(ABSENT, 90, 91)).containsExactly(Rule.FRESH);
-    assertThat(read(1, 101, 102)).containsExactly(Rule.FRESH);
-  }
-
-  @Test
   void aTrueRegisterAlwaysPassesAndOneThatLagsDoesNot() {
     for (int seed = 0; seed < 50; seed++) {
       assertThat(simulate(new Random(seed), 0)).as("seed %d", seed).isEmpty();

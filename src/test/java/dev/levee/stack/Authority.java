@@ -4,47 +4,43 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * A certificate authority, and one server certificate from it that names {@code localhost} alone.
- */
+/** A certificate authority that lasts for one test. */
 public final class Authority {
-  private final Path folder = Machine.folder("authority");
+  /** Three PEM files. */
+  public record Identity(String certificate, String key, String issuer) {}
 
-  public Authority() {
-    issue("ca", "/CN=Levee test authority");
-    issue(
-        "server",
-        "/CN=localhost",
+  private final Path folder = Machine.folder("authority");
+  private final Identity own = create("authority");
+
+  /** The PEM file that a client trusts. */
+  public String certificate() {
+    return own.certificate();
+  }
+
+  /** A server's identity, good for this DNS name alone. */
+  public Identity issue(String host) {
+    return create(
+        host,
         "-CA",
-        certificate(),
+        own.certificate(),
         "-CAkey",
-        file("ca.key"),
+        own.key(),
         "-addext",
-        "subjectAltName=DNS:localhost",
+        "subjectAltName=DNS:" + host,
         "-addext",
         "basicConstraints=CA:FALSE");
   }
 
-  /** The PEM file that a client trusts. */
-  public String certificate() {
-    return file("ca.pem");
-  }
-
-  public String serverCertificate() {
-    return file("server.pem");
-  }
-
-  public String serverKey() {
-    return file("server.key");
-  }
-
-  private void issue(String name, String subject, String... options) {
+  private Identity create(String name, String... options) {
+    Identity identity =
+        new Identity(file(name + ".pem"), file(name + ".key"), file("authority.pem"));
     List<String> command =
         new ArrayList<>(List.of(Machine.tool("openssl"), "req", "-x509", "-newkey", "rsa:2048"));
-    command.addAll(List.of("-noenc", "-days", "2", "-subj", subject));
-    command.addAll(List.of("-keyout", file(name + ".key"), "-out", file(name + ".pem")));
+    command.addAll(List.of("-noenc", "-days", "2", "-subj", "/CN=" + name));
+    command.addAll(List.of("-keyout", identity.key(), "-out", identity.certificate()));
     command.addAll(List.of(options));
     Machine.run(command.toArray(String[]::new));
+    return identity;
   }
 
   private String file(String name) {

@@ -85,8 +85,13 @@ public abstract class Child implements AutoCloseable {
 
   /** SIGTERM; returns the exit status. */
   public int stop() {
-    process.destroy();
+    terminate();
     return awaitExit();
+  }
+
+  /** SIGTERM, without waiting. */
+  public void terminate() {
+    process.destroy();
   }
 
   /** Waits for the process to end, and returns its exit status. */

@@ -35,9 +35,13 @@ public final class Http implements AutoCloseable {
 
   public Http(int port) {
     client =
-        VERTX.createHttpClient(
-            new HttpClientOptions().setDefaultHost(Machine.LOOPBACK).setDefaultPort(port),
-            new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS));
+        VERTX
+            .httpClientBuilder()
+            .with(new HttpClientOptions().setDefaultHost(Machine.LOOPBACK).setDefaultPort(port))
+            .with(new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS))
+            // A killed pod resets idle connections. Requests in flight learn of it by themselves.
+            .withConnectHandler(connection -> connection.exceptionHandler(reset -> {}))
+            .build();
   }
 
   /** The path is sent as given: escape it first. */
@@ -96,6 +100,11 @@ public final class Http implements AutoCloseable {
     public Call body(String type, Object content) {
       body = Buffer.buffer(content.toString());
       return header("Content-Type", type);
+    }
+
+    @Override
+    public String toString() {
+      return options.getMethod() + " " + options.getURI();
     }
 
     public Reply send() {
