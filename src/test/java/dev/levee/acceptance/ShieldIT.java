@@ -5,9 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.levee.stack.Load;
 import dev.levee.stack.QueryLog;
+import dev.levee.stack.Reply;
+import dev.levee.stack.Unchecked;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What floods of reads cost MySQL, counted in its own log. */
@@ -43,17 +51,26 @@ class ShieldIT extends Acceptance {
     }
   }
 
-  @Test
-  void aThousandReadersOfAColdKeyCauseOneQuery() {
+  /** Stock has no lock in Redis, so there each pod loads for itself. */
+  @ParameterizedTest
+  @CsvSource({"products, 1", "inventory, 2"})
+  void aThousandReadersOfAColdKeyShareItsLoad(String kind, int queries) throws SQLException {
+    String path = "/v1/" + kind + "/";
     String warm = a.newProduct(1);
-    Load.run(3000, 1000, i -> pod(i).getProduct(warm), (reply, i) -> reply.expect(200));
+    race(2000, 1000, i -> pod(i).get(path + warm)).forEach(reply -> reply.expect(200));
+    String cold = a.newProduct(1);
 
-    for (String cold : a.newProducts(5)) {
-      try (QueryLog log = database.queryLog()) {
-        Load.run(1000, 1000, i -> pod(i).getProduct(cold), (reply, i) -> reply.expect(200));
+    try (QueryLog log = database.queryLog();
+        Connection rival = database.connect()) {
+      // Slows the load down, so that the readers are sure to meet it under way.
+      rival.createStatement().execute("LOCK TABLES products WRITE");
+      List<CompletableFuture<Reply>> readers =
+          IntStream.range(0, 1000).mapToObj(i -> pod(i).get(path + cold).start()).toList();
+      Unchecked.sleep(Duration.ofMillis(300));
+      rival.createStatement().execute("UNLOCK TABLES");
 
-        assertThat(log.count("loads", cold)).isOne();
-      }
+      readers.forEach(reader -> reader.join().expect(200));
+      assertThat(log.count("loads", cold)).isEqualTo(queries);
     }
   }
 
