@@ -35,6 +35,8 @@ public final class Batcher<K, V> {
   /** Whoever waited this long has been given another answer. */
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
 
+  private static final long LEAST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
   private static final class Waiter<V> {
     final Promise<V> answer = Promise.promise();
     long lastJoined;
@@ -46,6 +48,7 @@ public final class Batcher<K, V> {
   private final Map<K, Waiter<V>> waiting = new LinkedHashMap<>();
   private int running;
   private boolean scheduled;
+  private long lastBatchNanos;
   private long notBefore = System.nanoTime();
 
   /** {@code send} answers each key in order. */
@@ -88,7 +91,7 @@ public final class Batcher<K, V> {
         queue.hasNext() && keys.size() < limits.size(); ) {
       Map.Entry<K, Waiter<V>> next = queue.next();
       queue.remove();
-      if (now - next.getValue().lastJoined > PATIENCE_NANOS) {
+      if (now - next.getValue().lastJoined > patience()) {
         abandoned.add(next.getValue().answer);
       } else {
         keys.add(next.getKey());
@@ -109,12 +112,22 @@ public final class Batcher<K, V> {
     schedule();
   }
 
+  /**
+   * A key must have time left for its batch. Otherwise a standing queue would fill every batch with
+   * keys whose readers give up before the answer, and nobody would be served.
+   */
+  private long patience() {
+    return Math.max(LEAST_PATIENCE_NANOS, PATIENCE_NANOS - lastBatchNanos * 3 / 2);
+  }
+
   private void run(List<K> keys, List<Promise<V>> answers) {
+    long began = System.nanoTime();
     running++;
     Uni.createFrom()
         .deferred(() -> send.apply(keys))
         .eventually(
             () -> {
+              lastBatchNanos = System.nanoTime() - began;
               running--;
               schedule();
             })

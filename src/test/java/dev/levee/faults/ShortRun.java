@@ -11,10 +11,11 @@ import org.junit.jupiter.api.DynamicTest;
 
 /** Turns faults into tests: each fault once, from a fixed seed. */
 final class ShortRun {
+  static final int ATTEMPTS = 3;
+
   private static final long SEED = Long.getLong("levee.seed", 1);
   private static final String ONLY = System.getProperty("levee.faults", "");
   private static final int OPERATIONS_PER_SECOND = 300;
-  private static final int ATTEMPTS = 3;
 
   private final Rig rig;
   private final Rounds rounds;
