@@ -11,11 +11,15 @@ import static org.awaitility.Awaitility.await;
 import dev.levee.faults.Fault.Scene;
 import dev.levee.stack.Pod;
 import dev.levee.stack.Proxy;
+import dev.levee.stack.Unchecked;
 import java.time.Duration;
 import java.util.List;
 
 /** A silent pod may hold row locks for a moment, so the other pod's writes may be refused. */
 final class PodFaults {
+  /** A new pod takes half of the traffic for this long before it must take all. */
+  private static final Duration MIN_READY = Duration.ofSeconds(1);
+
   private PodFaults() {}
 
   static List<Fault> all() {
@@ -59,6 +63,7 @@ final class PodFaults {
           .atMost(Duration.ofSeconds(60))
           .until(() -> !pod.isReady());
       restart(scene.rig(), number);
+      Unchecked.sleep(MIN_READY);
     }
   }
 

@@ -26,6 +26,7 @@ class Soak {
   private final Random random = new Random(seed);
   private final List<Outcome> outcomes = new ArrayList<>();
   private final List<String> abandoned = new ArrayList<>();
+  private Instant quarterEnds = Instant.now();
 
   @Test
   void thePromisesHold() {
@@ -57,13 +58,13 @@ class Soak {
 
   private void runQuarter(
       Duration ttl, Map<String, String> settings, Function<Rig, List<Fault>> redisFaults) {
-    Instant end = Instant.now().plus(LENGTH.dividedBy(4));
+    quarterEnds = quarterEnds.plus(LENGTH.dividedBy(4));
     try (MySqlServer mysql = new MySqlServer();
         Rig rig = new Rig(mysql, ttl, settings)) {
       List<Fault> others = new ArrayList<>(MySqlFaults.of(mysql));
       others.addAll(PodFaults.all());
       Rounds rounds = null;
-      while (Instant.now().isBefore(end)) {
+      while (Instant.now().isBefore(quarterEnds)) {
         Fault fault = draw(redisFaults.apply(rig), others);
         Duration length = Duration.ofMillis(200 + random.nextInt(8000));
         try {
