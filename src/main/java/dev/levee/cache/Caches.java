@@ -135,8 +135,12 @@ public final class Caches {
   }
 
   public <K, V> Memo<K, V> memo(
-      String name, int percent, Memo.Validity<K, V> validity, ToIntFunction<V> weigher) {
-    return new Memo<>(this, name, percent, validity, weigher);
+      String name,
+      int percent,
+      Duration life,
+      Memo.Validity<K, V> validity,
+      ToIntFunction<V> weigher) {
+    return new Memo<>(this, name, percent, life, validity, weigher);
   }
 
   /** Loads the hot keys, as far as MySQL and Redis allow. */

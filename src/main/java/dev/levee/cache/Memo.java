@@ -4,13 +4,14 @@ import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Position;
 import dev.levee.changes.Stamps;
 import io.micrometer.core.instrument.Counter;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Results that were worked out from the data, kept for a second by the same rule as any entry: for
- * as long as nothing that they rest on has changed. Any thread may use it.
+ * Results that were worked out from the data, kept by the same rule as any entry: for as long as
+ * nothing that they rest on has changed. Any thread may use it.
  */
 public final class Memo<K, V> {
   /** The last change that a result must have seen. */
@@ -18,15 +19,20 @@ public final class Memo<K, V> {
     long required(Stamps stamps, K key, V result);
   }
 
-  /** Short, so that the entries behind a result are still read, and stay hot. */
-  private static final long LIFE_MILLIS = 1000;
-
+  private final long lifeMillis;
   private final ChangeLog log;
   private final Validity<K, V> validity;
   private final Counter hits;
   private final com.github.benmanes.caffeine.cache.Cache<K, Entry<V>> results;
 
-  Memo(Caches caches, String name, int percent, Validity<K, V> validity, ToIntFunction<V> weigher) {
+  Memo(
+      Caches caches,
+      String name,
+      int percent,
+      Duration life,
+      Validity<K, V> validity,
+      ToIntFunction<V> weigher) {
+    this.lifeMillis = life.toMillis();
     this.log = caches.log;
     this.validity = validity;
     hits = caches.answers(name, Origin.LOCAL);
@@ -57,6 +63,6 @@ public final class Memo<K, V> {
     return result ->
         results
             .asMap()
-            .merge(key, new Entry<>(result, asOf, now, now + LIFE_MILLIS), Entry::orNewer);
+            .merge(key, new Entry<>(result, asOf, now, now + lifeMillis), Entry::orNewer);
   }
 }

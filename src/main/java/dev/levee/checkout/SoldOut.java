@@ -31,6 +31,7 @@ final class SoldOut {
 
   private static final Set<String> CODES = Set.of("out-of-stock", "deal-sold-out");
   private static final int LARGEST_CART = 10;
+  private static final Duration REFUSAL_LIFE = Duration.ofMinutes(1);
   private static final int REFUSAL_BYTES = 4000;
   private static final Batcher.Limits LOOK_UPS =
       new Batcher.Limits(1000, 1, 20_000, Duration.ofMillis(1), Duration.ofMillis(5));
@@ -48,6 +49,7 @@ final class SoldOut {
         caches.memo(
             "refusal",
             1,
+            REFUSAL_LIFE,
             (stamps, ask, refusal) -> required(stamps, ask),
             refusal -> REFUSAL_BYTES);
   }

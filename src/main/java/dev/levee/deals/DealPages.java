@@ -25,6 +25,7 @@ import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,9 @@ public final class DealPages {
   private static final int USUAL_SIZE = 20;
   private static final int LARGEST_SIZE = 200;
   private static final int OFFER_BYTES = 160;
+
+  /** Short, so that the products on a page are still read, and stay hot. */
+  private static final Duration PAGE_LIFE = Duration.ofSeconds(1);
 
   private final Slots slots;
   private final Cache<String, Body> products;
@@ -94,7 +98,7 @@ public final class DealPages {
                 Quotas::load,
                 units -> 64),
             Sale::productId);
-    rendered = caches.memo("deal", 4, DealPages::required, page -> page.body().weight());
+    rendered = caches.memo("deal", 4, PAGE_LIFE, DealPages::required, page -> page.body().weight());
   }
 
   Uni<Reply> page(Call call) {
