@@ -61,7 +61,8 @@ class FlashSaleIT extends Acceptance {
       int packets = log.packets("writes").size() + log.packets("loads").size();
       long locks = log.count("writes", "FOR UPDATE");
       Trial.report("5000 refusals, %d packets, %d of them locking", packets, locks);
-      assertThat(locks).isZero();
+      // A starved pod loses its lease and asks MySQL. Group commit alone would need 20 or more.
+      assertThat(locks).isLessThan(20);
       assertThat(packets).isLessThan(500);
     }
   }
