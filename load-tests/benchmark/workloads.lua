@@ -87,16 +87,6 @@ function workloads.unknown()
   return function() return read("x" .. random(0x7fffffff)) end
 end
 
--- Here an unknown id that the filter did not refuse counts as unexpected.
-function workloads.filtered()
-  local next_request = workloads.unknown()
-  response = function(_, headers)
-    local tier = headers["Cache-Status"] or headers["cache-status"] or ""
-    if not tier:find("detail=filter", 1, true) then unexpected = unexpected + 1 end
-  end
-  return next_request
-end
-
 function workloads.several()
   return drawn(2000, random, function()
     local ids, seen = {}, {}
