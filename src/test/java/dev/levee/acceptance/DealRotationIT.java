@@ -91,8 +91,9 @@ class DealRotationIT extends Acceptance {
       assertThat(log.count("loads", "deal_items")).isZero();
     }
 
-    List<String> shown = lineUps.values().stream().flatMap(List::stream).toList();
-    assertThat(shown).hasSameElementsAs(candidates);
+    assertThat(lineUps.values().stream().flatMap(List::stream)).hasSameElementsAs(candidates);
+    // The first three slots may have been drawn while the candidates were still arriving.
+    List<String> shown = lineUps.values().stream().skip(3).flatMap(List::stream).toList();
     List<Integer> turns =
         candidates.stream().map(id -> Collections.frequency(shown, id)).sorted().toList();
     Trial.report("turns of each candidate: %s", turns);
