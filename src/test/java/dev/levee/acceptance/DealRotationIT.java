@@ -83,6 +83,8 @@ class DealRotationIT extends Acceptance {
     await()
         .atMost(Duration.ofSeconds(5))
         .until(() -> dealIds(b.read("/v1/deals")).size() == PER_SLOT);
+    // A slot that has only just been drawn has no lists until the keeper's next round.
+    sleepUntil(Instant.now().plusSeconds(2));
     int boundaries = Trial.size(5, 30);
 
     SortedMap<Instant, List<String>> lineUps;
