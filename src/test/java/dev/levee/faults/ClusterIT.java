@@ -1,6 +1,7 @@
 package dev.levee.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.Pod;
@@ -49,6 +50,13 @@ class ClusterIT {
     List<String> ids = IntStream.range(0, 40).mapToObj(i -> rig.newProduct("spread")).toList();
     String path = "/v1/products?id=" + String.join("&id=", ids);
     rig.http(0).get(path).send().expect(200);
+    await()
+        .until(
+            () ->
+                redis.masters().stream()
+                        .mapToInt(node -> node.keys("*{product:spread*}").size())
+                        .sum()
+                    == ids.size());
     assertThat(redis.masters()).allSatisfy(node -> assertThat(node.keys("*spread*")).isNotEmpty());
 
     Reply reply = rig.http(1).get(path).send().expect(200);

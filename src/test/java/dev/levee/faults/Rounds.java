@@ -97,9 +97,7 @@ final class Rounds {
     long began;
     long mended;
     long recovered;
-    // In a rolling restart, a pod that has only just started takes all of the traffic.
-    int rate = fault.traits().contains(Trait.STOPS_PODS) ? perSecond / 5 : perSecond;
-    traffic.start(mix, rate, new Random(random.nextLong()));
+    traffic.start(mix, perSecond, new Random(random.nextLong()));
     try {
       Unchecked.sleep(LEAD_IN);
       began = System.nanoTime();

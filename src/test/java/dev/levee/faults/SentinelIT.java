@@ -1,6 +1,6 @@
 package dev.levee.faults;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.RedisSentinels;
@@ -33,6 +33,7 @@ class SentinelIT {
     String product = rig.newProduct("after-failover");
     rig.get(0, product).send().expect(200);
 
-    assertThat(redis.master().keys("*{product:" + product + "}")).hasSize(1);
+    // The reader does not wait for the entry to be stored.
+    await().until(() -> redis.master().keys("*{product:" + product + "}").size() == 1);
   }
 }
