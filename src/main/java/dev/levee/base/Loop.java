@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
@@ -84,19 +85,24 @@ public final class Loop implements Executor {
     return Uni.createFrom().emitter(emitter -> after(delay, () -> emitter.complete(null)));
   }
 
-  /** Stops waiting for the work after the limit. Work that ends at once costs no timer. */
+  /** Stops waiting for the work after the limit. */
   public <T> Uni<T> within(Duration limit, String complaint, Uni<T> work) {
     return Uni.createFrom()
-        .emitter(
-            emitter -> {
-              Promise<T> outcome = Promise.promise();
-              work.subscribe().with(outcome::tryComplete, outcome::tryFail);
-              if (!outcome.future().isComplete()) {
-                Runnable cancel = after(limit, () -> outcome.tryFail(new Unavailable(complaint)));
-                outcome.future().onComplete(ignored -> cancel.run());
-              }
-              outcome.future().onComplete(emitter::complete, emitter::fail);
-            });
+        .emitter(emitter -> within(limit, complaint, work, emitter::complete, emitter::fail));
+  }
+
+  /** Starts the work, and calls one of the two, once. Work that ends at once costs no timer. */
+  public <T> void within(
+      Duration limit,
+      String complaint,
+      Uni<T> work,
+      Consumer<T> onItem,
+      Consumer<Throwable> onFailure) {
+    FirstOutcome<T> outcome =
+        work.subscribe().withSubscriber(new FirstOutcome<>(onItem, onFailure));
+    if (!outcome.hasCome()) {
+      outcome.thenRun(after(limit, () -> outcome.onFailure(new Unavailable(complaint))));
+    }
   }
 
   /** Starts work that nobody waits for. An outage is logged where it is noticed, not here. */

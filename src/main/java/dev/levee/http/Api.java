@@ -68,25 +68,45 @@ public final class Api {
                 .invoke(() -> responder.endStream(request)));
   }
 
-  Uni<?> serve(Call call, Access access, Endpoint endpoint) {
-    HttpServerRequest request = call.request();
-    Uni<Reply> work = Uni.createFrom().deferred(() -> endpoint.handle(call));
+  /** For a request without a body. It is what {@link #answer} does, in fewer steps. */
+  void read(Call call, Access access, Endpoint endpoint) {
+    loop.within(
+        DEADLINE,
+        LATE,
+        admitted(call, access, endpoint),
+        reply -> send(call, access, reply),
+        failure -> responder.fail(call.request(), failure));
+  }
+
+  private Uni<?> serve(Call call, Access access, Endpoint endpoint) {
     Uni<Reply> reply;
-    if (access.equals(Access.ANYONE)) {
-      reply = loop.within(DEADLINE, LATE, work);
-    } else if (Responder.isRead(request)) {
-      reply = loop.within(DEADLINE, LATE, admit(call, access).replaceWith(work));
+    if (Responder.isRead(call.request())) {
+      reply = loop.within(DEADLINE, LATE, admitted(call, access, endpoint));
     } else {
-      Upload upload = new Upload(loop, request);
+      Upload upload = new Upload(loop, call.request());
       // The time that the client takes over its body is not Levee's.
       reply =
           loop.within(DEADLINE, LATE, admit(call, access))
               .chain(() -> upload.all(bodies))
               .invoke(call::receive)
-              .replaceWith(loop.within(DEADLINE, LATE, work))
+              .replaceWith(loop.within(DEADLINE, LATE, work(call, endpoint)))
               .eventually(() -> upload.release(bodies));
     }
-    return reply.invoke(answer -> responder.send(request, answer, access.equals(Access.ANYONE)));
+    return reply.invoke(answer -> send(call, access, answer));
+  }
+
+  private Uni<Reply> admitted(Call call, Access access, Endpoint endpoint) {
+    return access.equals(Access.ANYONE)
+        ? work(call, endpoint)
+        : admit(call, access).replaceWith(work(call, endpoint));
+  }
+
+  private static Uni<Reply> work(Call call, Endpoint endpoint) {
+    return Uni.createFrom().deferred(() -> endpoint.handle(call));
+  }
+
+  private void send(Call call, Access access, Reply reply) {
+    responder.send(call.request(), reply, access.equals(Access.ANYONE));
   }
 
   private Uni<Void> stream(HttpServerRequest request, Access access, Supplier<Uni<?>> work) {

@@ -1,6 +1,5 @@
 package dev.levee.http;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.vertx.core.http.HttpHeaders;
@@ -62,14 +61,12 @@ public final class Reads {
       @ConfigProperty(name = "quarkus.otel.sdk.disabled") boolean untraced) {
     router
         .route()
-        .order(Integer.MIN_VALUE)
+        .order(Entrance.ORDER + 1)
         .handler(
             context -> {
-              if (context.request().connection() instanceof Http1xServerConnection connection) {
-                Pipelining.limit(connection);
-                if (untraced) {
-                  shortcut.openFor(connection);
-                }
+              if (untraced
+                  && context.request().connection() instanceof Http1xServerConnection connection) {
+                shortcut.openFor(connection);
               }
               route(context, !isCrossOrigin(context));
             });
@@ -107,9 +104,7 @@ public final class Reads {
     }
     Route route = Responder.isRead(request) ? routeOf(call) : null;
     if (route != null) {
-      api.serve(call, route.access(), route.endpoint())
-          .subscribe()
-          .with(ignored -> {}, failure -> responder.fail(request, failure));
+      api.read(call, route.access(), route.endpoint());
     }
     return route != null;
   }
@@ -127,9 +122,7 @@ public final class Reads {
    * The router tidies paths up, after which it and an endpoint would disagree on which id is meant.
    */
   private static @Nullable Problem checkTarget(Call call) {
-    if (!CharMatcher.ascii().matchesAllOf(call.request().uri())) {
-      return Problem.malformed("The URL must be percent-encoded.");
-    }
+
     List<String> segments = call.segments();
     for (int i = 1; i < segments.size(); i++) {
       String segment = segments.get(i);

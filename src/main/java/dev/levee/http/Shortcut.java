@@ -17,7 +17,7 @@ import java.util.function.Predicate;
  * the long way, and switches the connection over.
  */
 final class Shortcut {
-  /** A URL with anything else needs Quarkus's check. */
+  /** A URL with anything else needs the check at the {@link Entrance}. */
   private static final CharMatcher PLAIN =
       CharMatcher.inRange('a', 'z')
           .or(CharMatcher.inRange('A', 'Z'))

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A connection's first read goes through the router, and its later ones go round it. */
 class ConnectionsIT extends Acceptance {
@@ -105,6 +106,38 @@ class ConnectionsIT extends Acceptance {
           .isNotInstanceOf(SocketTimeoutException.class);
     }
     b.getProduct(id).send().expect(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "GET /%zz HTTP/1.1\r\nHost: localhost\r\n\r\n",
+        "GET / HTTP/1.1\r\n\r\n",
+        "GET x HTTP/1.1\r\nHost: localhost\r\n\r\n"
+      })
+  void soIsOneThatSendsNothingButInvalidRequests(String request) {
+    for (int port : List.of(b.pod().port(), b.pod().managementPort())) {
+      try (Wire wire = new Wire(port)) {
+        assertThatThrownBy(
+                () -> IntStream.range(0, 300).forEach(i -> wire.send(request.repeat(1000))))
+            .rootCause()
+            .isInstanceOf(IOException.class);
+      }
+    }
+  }
+
+  @Test
+  void aConnectionToMySqlOutlivesTheQuietAfterAWrite() {
+    String connections =
+        "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()";
+    String id = a.newProduct(1);
+    a.setPrice(id, 2);
+    List<String> before = database.column(connections + " AND user <> 'root' AND time < 30");
+
+    // MySQL hangs up after two seconds on a connection that is still set for a transaction.
+    Unchecked.sleep(Duration.ofSeconds(3));
+
+    assertThat(database.column(connections)).containsAll(before);
   }
 
   @Test
