@@ -55,36 +55,31 @@ BEGIN
    WHERE replaced IS NULL OR epoch = replaced;
 END//
 
--- Takes back the settings with which a pod begins a transaction.
-CREATE PROCEDURE IF NOT EXISTS levee_end_v1()
-  SQL SECURITY INVOKER
-  SET SESSION wait_timeout = DEFAULT, autocommit = 1, @levee_own = NULL//
-
 -- The sequencer: numbers the caller's own changes and one chunk of `pending`, and commits, so that a
 -- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
 -- `head`. `drained` says that the caller's changes, and all committed before, are now <= `head`.
 -- A caller that had applied the whole log also gets the new row, which spares it a poll.
 -- If the triggers have recorded all the changes that the caller has `foreseen`, none that matters is missing.
-CREATE PROCEDURE IF NOT EXISTS levee_commit_v1(pod_epoch BIGINT, pod_applied BIGINT, foreseen INT)
+CREATE PROCEDURE IF NOT EXISTS levee_commit_v2(pod_epoch BIGINT, pod_applied BIGINT, foreseen INT)
   SQL SECURITY INVOKER
 BEGIN
   DECLARE chunk_size INT DEFAULT 2500;
   DECLARE taken, waiting INT DEFAULT 0;
-  DECLARE base, next_seq BIGINT;
+  DECLARE head_epoch, base, next_seq BIGINT;
   DECLARE chunk JSON DEFAULT CONCAT('[', COALESCE(SUBSTRING(CONVERT(@levee_own USING utf8mb4), 2), ''), ']');
   DECLARE all_fired BOOLEAN DEFAULT JSON_LENGTH(chunk) <=> foreseen;
-  DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
+  DECLARE head_identity, current_identity VARCHAR(80) CHARACTER SET ascii;
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
 
   CALL levee_require_primary_v1();
   -- As the condition of an IF, this would be a locking read, and wait for any open transaction.
   SELECT EXISTS (SELECT 1 FROM pending) INTO waiting;
   IF waiting OR JSON_LENGTH(chunk) > 0 THEN
-    SELECT seq INTO base FROM head WHERE one = 1 FOR UPDATE;
+    SELECT epoch, seq, identity INTO head_epoch, base, head_identity FROM head WHERE one = 1 FOR UPDATE;
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
     IF base < pod_applied THEN
       CALL levee_draw_epoch_v1(pod_epoch, pod_epoch);
-      SELECT seq INTO base FROM head WHERE one = 1;
+      SELECT epoch, seq INTO head_epoch, base FROM head WHERE one = 1;
     END IF;
     IF waiting THEN
       -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
@@ -101,23 +96,27 @@ BEGIN
       INSERT INTO changes (seq, changed) VALUES (next_seq, chunk);
       UPDATE head SET seq = next_seq WHERE one = 1;
     END IF;
+  ELSE
+    SELECT epoch, seq, identity INTO head_epoch, base, head_identity FROM head WHERE one = 1;
   END IF;
   COMMIT;
-  CALL levee_end_v1();
+  SET @levee_own = '';
   IF NOT all_fired THEN
     CALL levee_identify_v1(current_identity);
   END IF;
   -- Members are read after the commit: a pod that registers later sees these changes in its first poll.
-  SELECT h.epoch, h.seq AS head, taken < chunk_size AS drained,
-         IF(all_fired, LOCATE(@@server_uuid, h.identity) = 1, h.identity = current_identity) AS captured,
-         (SELECT JSON_ARRAYAGG(id) FROM members) AS members,
-         base, next_seq AS seq, IF(base = pod_applied AND next_seq > base, CAST(chunk AS CHAR), NULL) AS changed
-    FROM head h WHERE h.one = 1;
+  SELECT head_epoch AS epoch, base, COALESCE(next_seq, base) AS seq, taken < chunk_size AS drained,
+         IF(all_fired, LOCATE(@@server_uuid, head_identity) = 1, head_identity = current_identity) AS captured,
+         IF(base = pod_applied AND next_seq > base, CAST(chunk AS CHAR), NULL) AS changed,
+         JSON_ARRAYAGG(id) AS members
+    FROM members;
+  -- The caller keeps autocommit off for a moment, so that read has opened a transaction.
+  COMMIT;
 END//
 
 -- The log is read in one statement, so in one snapshot. A page is the next commit and those that
 -- follow it within `page_size` changes.
-CREATE PROCEDURE IF NOT EXISTS levee_poll_v1(member_id BIGINT, applied BIGINT, page_size INT, identifying BOOLEAN)
+CREATE PROCEDURE IF NOT EXISTS levee_poll_v2(member_id BIGINT, applied BIGINT, page_size INT, identifying BOOLEAN)
   SQL SECURITY INVOKER
 BEGIN
   DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
@@ -125,7 +124,8 @@ BEGIN
   IF identifying THEN
     CALL levee_identify_v1(current_identity);
   END IF;
-  SELECT h.epoch, h.seq AS head, h.floor, h.identity = current_identity AS captured,
+  SELECT h.epoch, h.seq AS head, h.floor,
+         IF(identifying, h.identity = current_identity, LOCATE(@@server_uuid, h.identity) = 1) AS captured,
          EXISTS (SELECT 1 FROM pending) AS waiting,
          EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered,
          c.seq, c.changed

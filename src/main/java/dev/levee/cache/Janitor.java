@@ -68,6 +68,8 @@ final class Janitor {
     /** Spares MySQL the question while nothing changes. */
     private Position done = new Position(0, 0);
 
+    private long advancedAt = System.nanoTime();
+
     Pass(int delaySeconds) {
       this.delaySeconds = delaySeconds;
     }
@@ -77,6 +79,12 @@ final class Janitor {
       Position applied = log.stamps().applied();
       if (done.reaches(applied) || !redis.isUp() || !log.lease().isHeld()) {
         return Uni.createFrom().item(false);
+      }
+      if (hasNothingToSweep(applied)) {
+        // Only trimming waits for the cursor then, and each move is a flush to disk.
+        return System.nanoTime() - advancedAt < TRIM_PAUSE.toNanos()
+            ? Uni.createFrom().item(false)
+            : advance(applied).replaceWith(false);
       }
       Sql page =
           Sql.of(
@@ -102,9 +110,14 @@ final class Janitor {
                 }
                 Position end = new Position(applied.epoch(), ripe.get(ripe.size() - 1).seq());
                 return sweep(ripe, end)
-                    .invoke(() -> done = end)
                     .replaceWith(ripe.size() == rows.size() && !end.reaches(applied));
               });
+    }
+
+    /** Stock and quotas, which are most of the log during a sale, are not in Redis. */
+    private boolean hasNothingToSweep(Position applied) {
+      return done.epoch() == applied.epoch()
+          && tiers.keySet().stream().allMatch(kind -> log.stamps().latest(kind) <= done.seq());
     }
 
     private Uni<?> sweep(List<Commit> commits, Position end) {
@@ -125,12 +138,22 @@ final class Janitor {
             Lists.partition(changes, KEYS_PER_COMMAND)
                 .forEach(part -> sweeps.add(Uni.createFrom().deferred(() -> tier.sweep(part))));
           });
+      return Loop.inTurn(sweeps, sweep -> sweep).chain(() -> advance(end));
+    }
+
+    private Uni<?> advance(Position end) {
       Sql advance =
           Sql.of(
-              "UPDATE janitor SET seq = GREATEST(seq, ?) WHERE delay_seconds = ?",
+              "UPDATE janitor SET seq = GREATEST(seq, ?) WHERE delay_seconds = ? AND (SELECT epoch FROM head) = ?",
               end.seq(),
-              delaySeconds);
-      return Loop.inTurn(sweeps, sweep -> sweep).chain(() -> lane.execute(advance));
+              delaySeconds,
+              end.epoch());
+      return lane.execute(advance)
+          .invoke(
+              () -> {
+                done = end;
+                advancedAt = System.nanoTime();
+              });
     }
   }
 }

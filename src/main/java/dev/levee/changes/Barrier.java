@@ -35,6 +35,10 @@ public final class Barrier {
   /** Allows for pods whose clocks run at slightly different rates. */
   private static final Duration LONGEST = Lease.TERM.plusMillis(5);
 
+  /** Other pods go on renewing their leases until they find that a trigger is gone. */
+  private static final Duration LONGEST_UNCAPTURED =
+      LONGEST.plus(Follower.TRIGGERS_TRUSTED).plusMillis(5);
+
   private static final String ASK = "ask";
   private static final String REPORT = "report";
 
@@ -81,9 +85,10 @@ public final class Barrier {
         () -> {
           Promise<Void> passed = Promise.promise();
           long committed = receipt.receivedAt();
+          Duration longest = receipt.captured() ? LONGEST : LONGEST_UNCAPTURED;
           Runnable cancel =
               loop.after(
-                  LONGEST.minusNanos(System.nanoTime() - committed),
+                  longest.minusNanos(System.nanoTime() - committed),
                   () -> {
                     waiters.removeIf(waiter -> waiter.passed().equals(passed));
                     finish(passed, timedOut, committed);

@@ -25,6 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Follower {
+  /**
+   * Looking the triggers up is most of a poll's cost, so polls rely on the last look for this long.
+   * With a lease on top, it must stay below the second within which any writer's change shows.
+   */
+  static final Duration TRIGGERS_TRUSTED = Duration.ofMillis(350);
+
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
   /** Polls that follow each other with no gap starve the writers once there are many pods. */
@@ -46,6 +52,9 @@ public final class Follower {
 
   /** The start of the last call that left nothing pending. */
   private long drainedAt = System.nanoTime() - Lease.TERM.toNanos();
+
+  /** The start of the last poll that found the triggers in place. */
+  private long identifiedAt = System.nanoTime() - Lease.TERM.toNanos();
 
   private volatile long head;
 
@@ -122,13 +131,13 @@ public final class Follower {
     long start = System.nanoTime();
     lastPoll = start;
     Position from = log.stamps().applied();
-    // Looking the triggers up is most of a poll's cost, and only a renewal of the lease needs it.
-    boolean renewing = log.lease().sinceConfirmed().compareTo(INTERVAL.dividedBy(2)) > 0;
-    Sql poll = Sql.of("CALL levee_poll_v1(?, ?, ?, ?)", members.self(), from.seq(), PAGE, renewing);
+    boolean identifying = start - identifiedAt > TRIGGERS_TRUSTED.toNanos();
+    Sql poll =
+        Sql.of("CALL levee_poll_v2(?, ?, ?, ?)", members.self(), from.seq(), PAGE, identifying);
     loop.background(
         () ->
             lane.execute(poll)
-                .chain(page -> follow(page, from, start, renewing))
+                .chain(page -> follow(page, from, start, identifying))
                 .invoke(condition::mended)
                 .replaceWithVoid()
                 .onFailure()
@@ -152,18 +161,19 @@ public final class Follower {
    * {@code applied} is as of the poll's start: the pod's own commits may since have passed its
    * head.
    */
-  private Uni<?> follow(List<Row> page, Position applied, long start, boolean renewing) {
+  private Uni<?> follow(List<Row> page, Position applied, long start, boolean identifying) {
     if (page.isEmpty()) {
       throw new Unavailable("the head row is missing");
     }
     Row state = page.get(0);
     long epoch = state.getLong("epoch");
     head = state.getLong("head");
-    if (renewing) {
-      if (!state.getBoolean("captured")) {
-        capture.repair();
-        return Uni.createFrom().voidItem();
-      }
+    if (!state.getBoolean("captured")) {
+      capture.repair();
+      return Uni.createFrom().voidItem();
+    }
+    if (identifying) {
+      identifiedAt = start;
       capture.confirmed();
     }
     if (epoch < applied.epoch() || (epoch == applied.epoch() && head < applied.seq())) {
@@ -194,9 +204,7 @@ public final class Follower {
       return members.register();
     }
     boolean waiting = state.getBoolean("waiting");
-    if (renewing) {
-      log.lease().renew(waiting ? drainedAt : start);
-    }
+    log.lease().renew(waiting ? drainedAt : start);
     return waiting && start - drainedAt > INTERVAL.toNanos() / 2
         ? sequence()
         : Uni.createFrom().voidItem();

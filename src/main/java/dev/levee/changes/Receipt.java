@@ -36,7 +36,7 @@ public record Receipt(
     // A pod without the lease may have slept through a restore, which only the triggers' ages show.
     Integer foreseen = log.lease().isHeld() ? transaction.foreseen() : null;
     return transaction
-        .select(Sql.of("CALL levee_commit_v1(?, ?, ?)", applied.epoch(), applied.seq(), foreseen))
+        .select(Sql.of("CALL levee_commit_v2(?, ?, ?)", applied.epoch(), applied.seq(), foreseen))
         .map(Receipt::of);
   }
 
@@ -46,14 +46,14 @@ public record Receipt(
   }
 
   private static Receipt of(List<Row> rows) {
-    if (rows.isEmpty()) {
+    Row head = rows.get(0);
+    Long epoch = head.getLong("epoch");
+    if (epoch == null) {
       throw new Unavailable("The change log is being restored.");
     }
-    Row head = rows.get(0);
-    long epoch = head.getLong("epoch");
     JsonArray members = Objects.requireNonNullElseGet(head.getJsonArray("members"), JsonArray::new);
     return new Receipt(
-        new Position(epoch, head.getLong("head")),
+        new Position(epoch, head.getLong("seq")),
         head.getBoolean("drained"),
         head.getBoolean("captured"),
         IntStream.range(0, members.size()).mapToObj(members::getLong).toList(),

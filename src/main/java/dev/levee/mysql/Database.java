@@ -91,7 +91,7 @@ public final class Database {
             UniHelper.toUni(connections.connect(loop.context()))
                 .onFailure()
                 .transform(Session::translate)
-                .map(connection -> new Session(connection, name, sent))
+                .map(connection -> new Session(loop, connection, name, sent))
                 .call(session -> session.send(SET_UP).onFailure().invoke(session::abort)));
   }
 

@@ -27,9 +27,6 @@ public final class Lane implements Source {
   private static final int MOST_WAITING = 256;
   private static final int DELETE_STEP = 1000;
 
-  /** A firewall may have forgotten a connection that has been idle for longer. */
-  private static final Duration LONGEST_IDLE = Duration.ofSeconds(60);
-
   private static final Sql REQUIRE_PRIMARY = Sql.of("CALL levee_require_primary_v1()");
 
   private final Loop loop;
@@ -76,8 +73,9 @@ public final class Lane implements Source {
           Transaction transaction = new Transaction(session, waitsForLocks);
           return Uni.createFrom()
               .deferred(() -> work.apply(transaction))
+              .invoke(session::linger)
               .onFailure()
-              .call(transaction::rollBack);
+              .call(session::rollBack);
         });
   }
 
@@ -105,7 +103,7 @@ public final class Lane implements Source {
 
   private Uni<Session> session() {
     for (Session session = idle.poll(); session != null; session = idle.poll()) {
-      if (session.isOpen() && session.idleTime().compareTo(LONGEST_IDLE) < 0) {
+      if (session.isUsable()) {
         return Uni.createFrom().item(session);
       }
       session.abort();

@@ -10,23 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A READ COMMITTED transaction whose statements are queued, and sent together by {@link #flush} or
- * {@link #select}: round trips are time during which row locks are held. The last call must commit,
- * and then call {@code levee_end_v1}.
+ * {@link #select}: round trips are time during which row locks are held. The last call must commit.
  */
 public final class Transaction implements Source {
   /** Keeps each statement far below the number of changes that the log records one by one. */
   private static final int ROWS_PER_STATEMENT = 1000;
 
-  /**
-   * MySQL hangs up on a pod that freezes in a transaction, which frees its locks. The triggers
-   * gather the transaction's changes in the variable, for the commit to number.
-   */
-  private static final Sql BEGIN =
-      Sql.of("SET SESSION wait_timeout = 2, autocommit = 0, @levee_own = ''");
-
   private final Session session;
   private final boolean waitsForLocks;
-  private final List<Sql> statements = new ArrayList<>(List.of(BEGIN));
+  private final List<Sql> statements = new ArrayList<>();
   private final List<Consumer<List<Row>>> readers = new ArrayList<>();
   private @Nullable Integer foreseen;
 
@@ -66,7 +58,7 @@ public final class Transaction implements Source {
     statements.clear();
     readers.clear();
     return session
-        .send(packet)
+        .sendInTransaction(packet)
         .invoke(
             results -> {
               for (int i = 0; i < waiting.size(); i++) {
@@ -93,15 +85,5 @@ public final class Transaction implements Source {
 
   public @Nullable Integer foreseen() {
     return foreseen;
-  }
-
-  Uni<Void> rollBack() {
-    return session
-        .send(Sql.of("ROLLBACK; CALL levee_end_v1()"))
-        .replaceWithVoid()
-        .onFailure()
-        .invoke(session::abort)
-        .onFailure()
-        .recoverWithNull();
   }
 }

@@ -26,6 +26,25 @@ class ChoresIT extends Acceptance {
   }
 
   @Test
+  void theJanitorPassesOverSalesSoThatTheLogCanBeTrimmed() {
+    String id = a.newStock(10);
+    awaitJanitor();
+
+    a.hold(cart(line(id, 1)));
+
+    awaitJanitor();
+  }
+
+  private void awaitJanitor() {
+    long head = database.number("SELECT seq FROM head");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(database.number("SELECT MIN(seq) FROM janitor"))
+                    .isGreaterThanOrEqualTo(head));
+  }
+
+  @Test
   void aFlushEmptiesEveryPod() {
     String id = a.newProduct(1);
     pods().forEach(pod -> awaitInMemory(() -> pod.getProduct(id)));

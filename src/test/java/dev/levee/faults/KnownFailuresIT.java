@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 /** Failures that other caches and shops have had, each staged step by step. */
@@ -68,7 +69,9 @@ class KnownFailuresIT {
     assertThat(
             rig.database().number("SELECT reserved FROM inventory WHERE product_id = ?", product))
         .isEqualTo(orders);
+    // MySQL refreshes this table only when nobody has read it for 100 ms.
     await()
+        .pollInterval(Duration.ofMillis(200))
         .until(
             () -> rig.database().number("SELECT COUNT(*) FROM information_schema.innodb_trx") == 0);
   }
@@ -173,7 +176,7 @@ class KnownFailuresIT {
         .noneMatch(Service::isStale);
   }
 
-  @Test
+  @RepeatedTest(3)
   void aPurchaseThatNoTriggerRecordsIsStillSeenAtOnce() {
     String product = rig.newProduct("unrecorded");
     rig.stock(product, 10);
@@ -184,6 +187,19 @@ class KnownFailuresIT {
     rig.reserve(A, product, product, 1).send().expect(201);
 
     assertThat(read.send().expect(200).json().getInteger("available")).isEqualTo(9);
+    assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+  }
+
+  @Test
+  void plainSqlThatNoTriggerRecordsIsStillSeenAfterASecond() {
+    String product = rig.newProduct("unrecorded");
+    rig.get(B, product).send().expect(200);
+
+    rig.database().execute("DROP TRIGGER levee_product_updated_v1");
+    rig.database().execute("UPDATE products SET price = 2 WHERE id = ?", product);
+    Unchecked.sleep(Duration.ofSeconds(1));
+
+    assertThat(price(rig.get(B, product).send())).isEqualTo(2);
     assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
   }
 

@@ -4,6 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.RedisSentinels;
+import dev.levee.stack.Unchecked;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -30,10 +32,16 @@ class SentinelIT {
   }
 
   private void entriesFollow() {
-    String product = rig.newProduct("after-failover");
-    rig.get(0, product).send().expect(200);
-
-    // The reader does not wait for the entry to be stored.
-    await().until(() -> redis.master().keys("*{product:" + product + "}").size() == 1);
+    // The thawed sentinel may still be failing over, so each try has a new product.
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () -> {
+              String product = rig.newProduct("after-failover");
+              rig.get(0, product).send().expect(200);
+              // The reader does not wait for the entry to be stored.
+              Unchecked.sleep(Duration.ofMillis(200));
+              return redis.master().keys("*{product:" + product + "}").size() == 1;
+            });
   }
 }

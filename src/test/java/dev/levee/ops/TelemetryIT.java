@@ -132,7 +132,13 @@ class TelemetryIT {
         .atMost(PATIENCE)
         .untilAsserted(
             () -> {
-              pod.http().get("/v1/products").send().expect(200);
+              pod.http()
+                  .put(
+                      "/v1/products/back",
+                      JsonObject.of("name", "Back", "price", 1, "currency", "GBP"))
+                  .as(Tokens.ADMIN)
+                  .send();
+              pod.http().get("/v1/products/back").send().expect(200);
               assertThat(messages())
                   .contains("The change log: back to normal")
                   .anyMatch(line -> line.matches("Redis at .*: back to normal"));
