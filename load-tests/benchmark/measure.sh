@@ -7,7 +7,7 @@ measure_with_wrk() {
   for name in ${1//,/ }; do ports+=("$(stack_port "$name")"); done
   case $2 in
     hot | spread) connections=256 ;;
-    write | alone | cart) connections=1 ;;
+    write | alone | basket | cart) connections=1 ;;
     buyers | fill_in_batches) connections=4 ;;
     *) connections=64 ;;
   esac

@@ -99,7 +99,7 @@ servers_seed() {
       once shop_import "$url" users "$USERS"
       once servers_mint_user_tokens
       ;;
-    deals* | hot | spread | alone* | cart) once servers_insert_stock "$shop" ;;&
+    deals* | hot | spread | alone* | basket | cart) once servers_insert_stock "$shop" ;;&
     deals*) once servers_set_deals "$url" ;;
     skewed | uniform | open | several | category | mixed) once servers_fill "$1" ;;
   esac

@@ -1,7 +1,7 @@
 -- The requests of each workload, for wrk. Arguments: workload, products, random seed.
 -- Prints "answers a second, median ms, p99 ms, unexpected answers", where only expected answers count.
 
-local LARGEST_CART = 1114
+local USUAL_CART, LARGEST_CART = 13, 1114
 local DEAL_ITEMS = 10000
 local random, format = math.random, string.format
 local products, seed
@@ -132,6 +132,14 @@ function workloads.spread() return function() return reserve(line(random(product
 
 -- Shares no product with the largest cart, so any wait beside it is the service's doing.
 function workloads.alone() return function() return reserve(line(random(LARGEST_CART + 1, products))) end end
+
+function workloads.basket()
+  return function()
+    local lines, first = {}, random(products)
+    for n = 1, USUAL_CART do lines[n] = line((first + n * 7919) % products + 1) end
+    return reserve(table.concat(lines, ","))
+  end
+end
 
 function workloads.cart()
   local lines = {}
