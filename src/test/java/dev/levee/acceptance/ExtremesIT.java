@@ -13,7 +13,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.Stack;
+import dev.levee.stack.Unchecked;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -127,6 +129,21 @@ class ExtremesIT extends Acceptance {
       assertThat(b.price(id)).isEqualTo(price);
     }
     awaitInMemory(() -> b.getProduct(id));
+  }
+
+  @Test
+  void plainSqlThatNoTriggerRecordsIsStillSeenAfterASecond() {
+    awaitSettled();
+    // More than the auditor could repair.
+    List<String> ids = a.newProducts(100);
+    ids.forEach(id -> awaitInMemory(() -> b.getProduct(id)));
+
+    database.execute("DROP TRIGGER levee_product_updated_v1");
+    database.execute("UPDATE products SET price = 777");
+    Unchecked.sleep(Duration.ofSeconds(1));
+
+    assertThat(ids).extracting(b::price).containsOnly(777L);
+    awaitSettled();
   }
 
   @Test

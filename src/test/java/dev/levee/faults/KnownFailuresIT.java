@@ -191,19 +191,6 @@ class KnownFailuresIT {
   }
 
   @Test
-  void plainSqlThatNoTriggerRecordsIsStillSeenAfterASecond() {
-    String product = rig.newProduct("unrecorded");
-    rig.get(B, product).send().expect(200);
-
-    rig.database().execute("DROP TRIGGER levee_product_updated_v1");
-    rig.database().execute("UPDATE products SET price = 2 WHERE id = ?", product);
-    Unchecked.sleep(Duration.ofSeconds(1));
-
-    assertThat(price(rig.get(B, product).send())).isEqualTo(2);
-    assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
-  }
-
-  @Test
   void podsPutBackTheTriggersThatARestoreLost() {
     String product = rig.newProduct("restored");
     Path dump = rig.database().dump("--skip-triggers");
