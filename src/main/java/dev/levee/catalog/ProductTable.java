@@ -28,6 +28,11 @@ final class ProductTable extends RowTable<Product> {
   }
 
   @Override
+  public boolean logsEachReplacement() {
+    return true;
+  }
+
+  @Override
   public String id(Product product) {
     return product.id();
   }

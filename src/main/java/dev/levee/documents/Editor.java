@@ -108,6 +108,12 @@ public final class Editor<T> {
                 if (edits.get(0).change() == null && outcomes.get(0) instanceof Outcome.Done) {
                   return table.delete(transaction, edits.get(0).id()).replaceWith(outcomes);
                 }
+                // A refusal rests on earlier writes, of which this count says nothing.
+                if (table.logsEachReplacement()
+                    && found.keySet().containsAll(written.keySet())
+                    && outcomes.stream().allMatch(Outcome.Done.class::isInstance)) {
+                  transaction.foresee(written.size());
+                }
                 Map<Boolean, List<T>> byExistence =
                     written.values().stream()
                         .collect(

@@ -31,4 +31,9 @@ public interface Table<T> {
   default Throwable explain(Throwable failure) {
     return failure;
   }
+
+  /** Whether replacing documents fires one trigger and no other, which records each of them. */
+  default boolean logsEachReplacement() {
+    return false;
+  }
 }

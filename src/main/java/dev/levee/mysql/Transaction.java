@@ -76,8 +76,9 @@ public final class Transaction implements Source {
   }
 
   /**
-   * Says how many changes the triggers will record if none of them is missing. The commit that
-   * counts as many need not look the triggers up, which costs as much as three writes.
+   * Gives a number of changes that the triggers can reach only if none that this transaction needs
+   * is missing. The commit that counts just as many need not look the triggers up, which costs as
+   * much as three writes.
    */
   public void foresee(int changes) {
     foreseen = changes;

@@ -25,6 +25,11 @@ public final class UserTable extends RowTable<User> {
   }
 
   @Override
+  public boolean logsEachReplacement() {
+    return true;
+  }
+
+  @Override
   public String id(User user) {
     return user.id();
   }

@@ -191,6 +191,19 @@ class KnownFailuresIT {
   }
 
   @Test
+  void aReplacementThatNoTriggerRecordsIsStillSeenAtOnce() {
+    String product = rig.newProduct("unrecorded");
+    assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+    rig.get(B, product).send().expect(200);
+
+    rig.database().execute("DROP TRIGGER levee_product_updated_v1");
+    rig.put(A, product, 2).send().expect(200);
+
+    assertThat(price(rig.get(B, product).send())).isEqualTo(2);
+    assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+  }
+
+  @Test
   void podsPutBackTheTriggersThatARestoreLost() {
     String product = rig.newProduct("restored");
     Path dump = rig.database().dump("--skip-triggers");
