@@ -122,7 +122,6 @@ public final class Reads {
    * The router tidies paths up, after which it and an endpoint would disagree on which id is meant.
    */
   private static @Nullable Problem checkTarget(Call call) {
-
     List<String> segments = call.segments();
     for (int i = 1; i < segments.size(); i++) {
       String segment = segments.get(i);

@@ -132,6 +132,8 @@ class TelemetryIT {
         .atMost(PATIENCE)
         .untilAsserted(
             () -> {
+              pod.http().get("/v1/products").send().expect(200);
+              // Loads have a breaker of their own, which must not stay open for the next test.
               pod.http()
                   .put(
                       "/v1/products/back",
