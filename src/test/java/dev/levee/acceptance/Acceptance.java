@@ -10,6 +10,7 @@ import dev.levee.stack.Http.Call;
 import dev.levee.stack.Load;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
+import dev.levee.timing.Deadline;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.Collection;
@@ -116,6 +117,11 @@ abstract class Acceptance {
 
   static Reply awaitInMemory(Supplier<Call> read) {
     return await().until(() -> read.get().send(), reply -> reply.cacheStatus().equals(LOCAL));
+  }
+
+  /** A pod that is starved of CPU loses its lease, and rightly asks MySQL. */
+  static void assertAnsweredBy(String tier, Reply reply) {
+    Deadline.expect(() -> assertThat(reply.cacheStatus()).isEqualTo(tier));
   }
 
   /** Sends a request that must be refused, and returns the problem. */

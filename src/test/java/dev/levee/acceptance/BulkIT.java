@@ -11,6 +11,8 @@ import dev.levee.stack.Machine;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URI;
@@ -103,6 +105,7 @@ class BulkIT extends Acceptance {
 
   @Test
   @Order(3)
+  @Timing
   void anUpdateOfEveryRowShowsWithinASecondWhileWritesGoOn() {
     List<String> watched = List.of(id(0), id(PRODUCTS / 2), id(PRODUCTS - 1));
     pods().forEach(pod -> watched.forEach(id -> awaitInMemory(() -> pod.getProduct(id))));
@@ -129,7 +132,7 @@ class BulkIT extends Acceptance {
 
       pods().forEach(pod -> watched.forEach(id -> assertThat(pod.price(id)).isEqualTo(101)));
       Trial.report("%d rows updated in %d ms, beside %d writes", PRODUCTS, took, meanwhile);
-      assertThat(meanwhile).isPositive();
+      Deadline.expect(() -> assertThat(meanwhile).isPositive());
     }
     Trial.report("the slowest of those writes took %d ms", Collections.max(writes));
   }

@@ -14,6 +14,8 @@ import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
 import dev.levee.stack.Unchecked;
 import dev.levee.stack.Wire;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -163,6 +165,7 @@ class ConnectionsIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void aStoppingPodFinishesTheReadThatWentRoundTheRouter() throws SQLException {
     Pod stopping = shop.addPod(Map.of());
     stopping.start();
@@ -183,7 +186,10 @@ class ConnectionsIT extends Acceptance {
             Unchecked.sleep(Duration.ofMillis(500));
           });
 
-      assertThat(wire.receive().status()).isEqualTo(200);
+      int status = wire.receive().status();
+      assertThat(status).isIn(200, 503);
+      // The load gives up if the table stays locked for 1.5 seconds.
+      Deadline.expect(() -> assertThat(status).isEqualTo(200));
     }
     stopping.awaitExit();
   }

@@ -12,8 +12,11 @@ import static org.awaitility.Awaitility.await;
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.Pod;
 import dev.levee.stack.QueryLog;
+import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,6 +53,7 @@ class DealRotationIT extends Acceptance {
 
   @Test
   @Order(1)
+  @Timing
   void aDealEndsWithItsSlotAndAnEarlierHoldKeepsItsPrice() {
     String ending = a.newStock(10);
     String next = a.newStock(10);
@@ -60,37 +64,40 @@ class DealRotationIT extends Acceptance {
     b.hold(cart(Bodies.line(ending, 1)));
 
     sleepUntil(start);
-    String held = b.hold(cart(dealLine(ending, 1)));
-    pods().forEach(pod -> assertThat(dealIds(pod.read("/v1/deals"))).containsExactly(ending));
+    Reply hold = b.reserve(cart(dealLine(ending, 1))).send();
+    List<Reply> pages = onBoth(pod -> pod.get("/v1/deals"));
+    assertStillInSlot(start);
+    String held = hold.expect(201).json().getString("id");
+    pages.forEach(page -> assertThat(dealIds(page.expect(200).json())).containsExactly(ending));
 
     sleepUntil(start.plusSeconds(2));
-    for (Client pod : pods()) {
-      assertThat(dealIds(pod.read("/v1/deals"))).containsExactly(next);
-      refused(pod.reserve(cart(dealLine(ending, 1))), 409, "deal-over");
-    }
+    pages = onBoth(pod -> pod.get("/v1/deals"));
+    pods().forEach(pod -> refused(pod.reserve(cart(dealLine(ending, 1))), 409, "deal-over"));
     JsonObject paid = a.advance(held, "confirm").send().expect(200).json();
     assertThat(objects(paid, "lines").get(0).getInteger("unitPrice")).isEqualTo(60);
+    assertStillInSlot(start.plusSeconds(2));
+    pages.forEach(page -> assertThat(dealIds(page.expect(200).json())).containsExactly(next));
   }
 
   @Test
   @Order(2)
+  @Timing
   void candidatesFillEverySlotInTurnWithoutAGap() {
     await().until(() -> dealIds(b.read("/v1/deals")).isEmpty());
     List<String> candidates = a.newStocks(CANDIDATES, 10);
     String soldOut = a.newStock(0);
     Stream.concat(Stream.of(soldOut), candidates.stream()).forEach(this::nominate);
     assertThat(b.readAll("/v1/deals/candidates?limit=4")).hasSize(CANDIDATES + 1);
-    await()
-        .atMost(Duration.ofSeconds(5))
-        .until(() -> dealIds(b.read("/v1/deals")).size() == PER_SLOT);
+    Deadline.await(Duration.ofSeconds(5), () -> dealIds(b.read("/v1/deals")).size() == PER_SLOT);
     // A slot that has only just been drawn has no lists until the keeper's next round.
     sleepUntil(Instant.now().plusSeconds(2));
     int boundaries = Trial.size(5, 30);
 
     SortedMap<Instant, List<String>> lineUps;
+    long queries;
     try (QueryLog log = database.queryLog()) {
       lineUps = readAcross(boundaries);
-      assertThat(log.count("loads", "deal_items")).isZero();
+      queries = log.count("loads", "deal_items");
     }
 
     assertThat(lineUps.values().stream().flatMap(List::stream)).hasSameElementsAs(candidates);
@@ -100,6 +107,7 @@ class DealRotationIT extends Acceptance {
         candidates.stream().map(id -> Collections.frequency(shown, id)).sorted().toList();
     Trial.report("turns of each candidate: %s", turns);
     assertThat(turns.get(CANDIDATES - 1) - turns.get(0)).isLessThanOrEqualTo(2);
+    Deadline.expect(() -> assertThat(queries).isZero());
   }
 
   @Test
@@ -127,7 +135,10 @@ class DealRotationIT extends Acceptance {
       readAPage(pod(reads), lineUps);
     }
     Trial.report("%d good pages across %d boundaries", reads, boundaries);
-    assertThat(lineUps.lastKey()).isEqualTo(lineUps.firstKey().plusSeconds(2L * boundaries));
+    Deadline.expect(
+        () ->
+            assertThat(lineUps.lastKey())
+                .isEqualTo(lineUps.firstKey().plusSeconds(2L * boundaries)));
     return lineUps;
   }
 
@@ -147,6 +158,10 @@ class DealRotationIT extends Acceptance {
     String path = "/v1/deals/candidates/" + id;
     a.admin("PUT", path, json("{'price':50}")).send().expect(201);
     assertThat(b.read(path)).isEqualTo(offer(id, 50));
+  }
+
+  private static void assertStillInSlot(Instant start) {
+    Deadline.expect(() -> assertThat(Instant.now()).isBefore(start.plusSeconds(2)));
   }
 
   private static void sleepUntil(Instant time) {

@@ -15,6 +15,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,6 +47,7 @@ class DealsIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void aSlotIsTwoHoursFromTheEpochAndIsPagedFromOne() {
     List<String> ids = a.newStocks(25, 1);
     run(ids.stream().map(id -> offer(id, 60)).toArray(JsonObject[]::new));
@@ -60,11 +63,12 @@ class DealsIT extends Acceptance {
       for (int page : List.of(4, 5, 1000, Integer.MAX_VALUE)) {
         assertThat(dealIds(b.read("/v1/deals?size=10&page=" + page))).isEmpty();
       }
-      assertThat(log.count("loads", "deal_items")).isZero();
+      Deadline.expect(() -> assertThat(log.count("loads", "deal_items")).isZero());
     }
   }
 
   @Test
+  @Timing
   void listBStandsInForListAAndMySqlForBothUntilTheyComeBack() {
     List<String> ids = a.newStocks(12, 1);
     run(ids.stream().map(id -> offer(id, 60)).toArray(JsonObject[]::new));
@@ -76,13 +80,14 @@ class DealsIT extends Acceptance {
         .until(() -> shop.redis().call("SET", listA + ":lock", "1", "NX", "EX", "60").equals("OK"));
 
     shop.redis().call("DEL", listA);
-    assertThat(lineUpQueriesToPage(ids, 3)).isZero();
+    long withListB = lineUpQueriesToPage(ids, 3);
 
     shop.redis().call("DEL", listB);
-    assertThat(lineUpQueriesToPage(ids, 2)).isEqualTo(2);
+    long withNeither = lineUpQueriesToPage(ids, 2);
 
     shop.redis().call("DEL", listA + ":lock");
     await().until(() -> holds(listA, ids) && holds(listB, ids));
+    Deadline.expect(() -> assertThat(List.of(withListB, withNeither)).containsExactly(0L, 2L));
   }
 
   @Test

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,21 +51,22 @@ class FlashSaleIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void onceSoldOutRefusalsCostMySqlNextToNothing() {
     String id = a.newStock(1);
     JsonObject cart = cart(line(id, 1));
     a.hold(cart);
-    onBoth(pod -> pod.reserve(cart)).forEach(reply -> reply.expect(409));
+    assertRefused(onBoth(pod -> pod.reserve(cart)));
 
     try (QueryLog log = database.queryLog()) {
-      race(5_000, 256, i -> pod(i).reserve(cart)).forEach(reply -> reply.expect(409));
+      assertRefused(race(5_000, 256, i -> pod(i).reserve(cart)));
 
       int packets = log.packets("writes").size() + log.packets("loads").size();
       long locks = log.count("writes", "FOR UPDATE");
       Trial.report("5000 refusals, %d packets, %d of them locking", packets, locks);
       // A starved pod loses its lease and asks MySQL. Group commit alone would need 20 or more.
-      assertThat(locks).isLessThan(20);
-      assertThat(packets).isLessThan(500);
+      Deadline.expect(() -> assertThat(locks).isLessThan(20));
+      Deadline.expect(() -> assertThat(packets).isLessThan(500));
     }
   }
 
@@ -130,5 +133,11 @@ class FlashSaleIT extends Acceptance {
     Trial.report("cancels against expiry: %s", ends);
     assertThat(ends.keySet()).isSubsetOf("cancelled", "expired");
     ids.forEach(id -> b.assertCounts(id, 10, 4));
+  }
+
+  /** A 503 must not hide a sale that comes after it. */
+  private static void assertRefused(List<Reply> replies) {
+    replies.forEach(reply -> reply.expect(409, 503));
+    replies.forEach(reply -> reply.expect(409));
   }
 }

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.levee.stack.Load;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,6 +23,7 @@ class FreshnessIT extends Acceptance {
       "INSERT INTO products (id, name, price, currency) VALUES (?, 'Lantern', 1, 'GBP')";
 
   @Test
+  @Timing
   void noReadIsOlderThanAnAcknowledgedPrice() {
     int reads = Trial.size(20_000, 1_000_000);
     String rewritten = a.newProduct(0);
@@ -30,6 +33,7 @@ class FreshnessIT extends Acceptance {
     AtomicIntegerArray acknowledged = new AtomicIntegerArray(total);
     AtomicInteger stale = new AtomicInteger();
     AtomicInteger fromMemory = new AtomicInteger();
+    int rewrites;
 
     try (Writer writer = new Writer(price -> a.setPrice(rewritten, price))) {
       Load.run(
@@ -50,12 +54,15 @@ class FreshnessIT extends Acceptance {
       Trial.report(
           "%d reads under %d rewrites, %s stale; %s of %d untouched reads from memory",
           reads, writer.done(), stale, fromMemory, reads / 4);
-      assertThat(writer.done()).isGreaterThan(10);
+      rewrites = writer.done();
+    } finally {
+      // Also when a 503 has ended the load.
+      assertThat(stale).hasValue(0);
     }
 
-    assertThat(stale).hasValue(0);
+    Deadline.expect(() -> assertThat(rewrites).isGreaterThan(10));
     // A pod that is starved of CPU for half a second loses its lease, and rightly asks MySQL.
-    assertThat(fromMemory).hasValueGreaterThan(reads / 4 * 95 / 100);
+    Deadline.expect(() -> assertThat(fromMemory).hasValueGreaterThan(reads / 4 * 95 / 100));
   }
 
   /** Step n creates product n and deletes product n - 3. Readers also look one step ahead. */

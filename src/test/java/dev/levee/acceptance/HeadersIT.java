@@ -13,6 +13,7 @@ import static org.hamcrest.Matchers.nullValue;
 import dev.levee.stack.Http.Call;
 import dev.levee.stack.Load;
 import dev.levee.stack.Reply;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.Map;
@@ -117,29 +118,30 @@ class HeadersIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void cacheStatusNamesTheTierThatAnswered() {
     String cold = a.newProduct(1);
 
-    assertThat(a.getProduct(cold).send().cacheStatus()).isEqualTo(MISS);
-    assertThat(a.getProduct(cold).send().cacheStatus()).isEqualTo(LOCAL);
+    assertAnsweredBy(MISS, a.getProduct(cold).send().expect(200));
+    assertAnsweredBy(LOCAL, a.getProduct(cold).send().expect(200));
     await().until(() -> !shop.redis().keys("*{product:" + cold + "}").isEmpty());
-    assertThat(b.getProduct(cold).send().cacheStatus()).isEqualTo(REDIS);
-    assertThat(b.getProduct(cold).send().cacheStatus()).isEqualTo(LOCAL);
-    assertThat(b.getProduct(newId()).send().expect(404).cacheStatus()).isEqualTo(FILTER);
+    assertAnsweredBy(REDIS, b.getProduct(cold).send().expect(200));
+    assertAnsweredBy(LOCAL, b.getProduct(cold).send().expect(200));
+    assertAnsweredBy(FILTER, b.getProduct(newId()).send().expect(404));
   }
 
   @Test
+  @Timing
   void noHeaderBypassesTheCache() {
     awaitInMemory(() -> a.getProduct(id));
 
-    a.pod()
-        .given()
-        .header("Cache-Control", "no-cache, no-store, max-age=0, stale-if-error=0")
-        .header("Pragma", "no-cache")
-        .get("/v1/products/{id}", id)
-        .then()
-        .statusCode(200)
-        .header("Cache-Status", LOCAL);
+    assertAnsweredBy(
+        LOCAL,
+        a.getProduct(id)
+            .header("Cache-Control", "no-cache, no-store, max-age=0, stale-if-error=0")
+            .header("Pragma", "no-cache")
+            .send()
+            .expect(200));
   }
 
   @Test

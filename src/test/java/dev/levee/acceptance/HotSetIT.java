@@ -10,6 +10,8 @@ import com.google.common.collect.Lists;
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,6 +32,7 @@ class HotSetIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void aHotKeyNeverMakesAReaderWaitAndIsRefreshedOnceForAllPods() {
     int ttls = Trial.size(5, 10);
     String id = a.newProduct(1);
@@ -49,8 +52,9 @@ class HotSetIT extends Acceptance {
           Stream.of("FROM products", "FROM users").map(table -> loadsOf(log, table, id)).toList();
       Map<String, Long> seen = tiers.stream().collect(groupingBy(Function.identity(), counting()));
       Trial.report("two hot keys over %d TTLs on 3 pods: %s, loads %s", ttls, seen, loads);
-      assertThat(seen).containsOnlyKeys(LOCAL);
-      assertThat(loads).allSatisfy(count -> assertThat(count).isBetween(1L, 2L * ttls));
+      Deadline.expect(() -> assertThat(seen).containsOnlyKeys(LOCAL));
+      Deadline.expect(
+          () -> assertThat(loads).allSatisfy(count -> assertThat(count).isBetween(1L, 2L * ttls)));
     }
   }
 
@@ -65,6 +69,7 @@ class HotSetIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void aRestartedPodAnswersItsFirstRequestFromMemory() {
     String id = a.newProduct(1);
     awaitInMemory(() -> a.getProduct(id));
@@ -73,7 +78,7 @@ class HotSetIT extends Acceptance {
     b.pod().stop();
     b.pod().start();
 
-    assertThat(b.getProduct(id).send().expect(200).cacheStatus()).isEqualTo(LOCAL);
+    assertAnsweredBy(LOCAL, b.getProduct(id).send().expect(200));
   }
 
   @Test

@@ -10,6 +10,8 @@ import dev.levee.stack.Pod;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,12 +35,17 @@ class InterruptedSaleIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void everyAcknowledgedReservationExistsOnceAndTheSaleGoesOn() throws SQLException {
-    sellThrough("frozen", Pod::freeze);
-    sellThrough("killed", Pod::kill);
+    List<Duration> pauses =
+        List.of(sellThrough("frozen", Pod::freeze), sellThrough("killed", Pod::kill));
+
+    Deadline.expect(
+        () -> assertThat(pauses).allMatch(pause -> pause.compareTo(Duration.ofSeconds(3)) < 0));
   }
 
-  private void sellThrough(String fault, Consumer<Pod> strike) throws SQLException {
+  /** Gives the longest pause in the sales. */
+  private Duration sellThrough(String fault, Consumer<Pod> strike) throws SQLException {
     awaitSettled();
     String id = b.newStock(UNITS);
     Queue<Reply> sales = new ConcurrentLinkedQueue<>();
@@ -62,10 +69,10 @@ class InterruptedSaleIT extends Acceptance {
 
     Duration pause = longestPause(sales, struck);
     Trial.report("pod %s: %d sales, longest pause %d ms", fault, sales.size(), pause.toMillis());
-    assertThat(pause).isLessThan(Duration.ofSeconds(3));
     assertThat(database.column("SELECT id FROM reservations WHERE user_id = ? ORDER BY id", id))
         .isEqualTo(sales.stream().map(sale -> sale.json().getString("id")).sorted().toList());
     b.assertCounts(id, UNITS, sales.size());
+    return pause;
   }
 
   /** Both pods are made to queue for the row, so that A is granted its lock after the blow. */

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -116,6 +118,7 @@ class ReservationsIT extends Acceptance {
   }
 
   @Test
+  @Timing
   void aHoldIsReleasedWithinTwoSecondsAndALatePaymentTakesItAgainIfItCan() {
     String id = a.newStock(3);
     String held = a.hold(cart(line(id, 2)).put("holdSeconds", 1));
@@ -125,8 +128,9 @@ class ReservationsIT extends Acceptance {
 
     Unchecked.sleep(Duration.between(Instant.now(), expiresAt.plusSeconds(2)));
 
+    String statusWhenDue = b.reservation(held).getString("status");
+    b.awaitExpiry(held);
     assertThat(b.available(id)).isEqualTo(2);
-    assertThat(b.reservation(held).getString("status")).isEqualTo("expired");
     assertThat(b.reservation(paid).getString("status")).isEqualTo("confirmed");
     refused(b.change(held, json("{'holdSeconds':60}")), 409, "wrong-status");
 
@@ -137,6 +141,7 @@ class ReservationsIT extends Acceptance {
     JsonObject late = b.advance(held, "confirm").send().expect(200).json();
     assertThat(objects(late, "lines").get(0).getInteger("unitPrice")).isEqualTo(100);
     a.assertCounts(id, 3, 3);
+    Deadline.expect(() -> assertThat(statusWhenDue).isEqualTo("expired"));
   }
 
   @Test

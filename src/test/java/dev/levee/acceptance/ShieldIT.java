@@ -7,6 +7,8 @@ import dev.levee.stack.Load;
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShieldIT extends Acceptance {
   @ParameterizedTest
   @ValueSource(strings = {"products", "users", "inventory"})
+  @Timing
   void unknownIdsStopAtTheFilter(String kind) {
     int reads = kind.equals("products") ? Trial.size(20_000, 100_000) : 2_000;
     String stem = newId();
@@ -35,11 +38,12 @@ class ShieldIT extends Acceptance {
 
       long queries = log.count("loads", stem);
       Trial.report("%d unknown %s ids, %d queries", reads, kind, queries);
-      assertThat(queries).isLessThanOrEqualTo(10);
+      Deadline.expect(() -> assertThat(queries).isLessThanOrEqualTo(10));
     }
   }
 
   @Test
+  @Timing
   void anAbsenceThatPassesTheFilterIsLoadedOnce() {
     String id = a.newProduct(1);
     a.deleteProduct(id).send().expect(204);
@@ -47,13 +51,14 @@ class ShieldIT extends Acceptance {
     try (QueryLog log = database.queryLog()) {
       Load.run(200, 1, i -> pod(i).getProduct(id), (reply, i) -> reply.expect(404));
 
-      assertThat(log.count("loads", id)).isBetween(1L, 2L);
+      Deadline.expect(() -> assertThat(log.count("loads", id)).isBetween(1L, 2L));
     }
   }
 
   /** Stock has no lock in Redis, so there each pod loads for itself. */
   @ParameterizedTest
   @CsvSource({"products, 1", "inventory, 2"})
+  @Timing
   void aThousandReadersOfAColdKeyShareItsLoad(String kind, int queries) throws SQLException {
     String path = "/v1/" + kind + "/";
     String warm = a.newProduct(1);
@@ -70,11 +75,12 @@ class ShieldIT extends Acceptance {
       rival.createStatement().execute("UNLOCK TABLES");
 
       readers.forEach(reader -> reader.join().expect(200));
-      assertThat(log.count("loads", cold)).isEqualTo(queries);
+      Deadline.expect(() -> assertThat(log.count("loads", cold)).isEqualTo(queries));
     }
   }
 
   @Test
+  @Timing
   void aColdStartLoadsManyKeysWithEachQuery() {
     List<String> ids = a.newProducts(Trial.size(5_000, 100_000));
     a.admin("POST", "/v1/admin/flush").send().expect(200, 204);
@@ -86,11 +92,12 @@ class ShieldIT extends Acceptance {
 
       long queries = log.count("loads", "FROM products");
       Trial.report("%d cold keys at 256 connections, %d queries", ids.size(), queries);
-      assertThat(queries).isBetween(1L, ids.size() / 10L);
+      Deadline.expect(() -> assertThat(queries).isBetween(1L, ids.size() / 10L));
     }
   }
 
   @Test
+  @Timing
   void aHitInMemoryAsksNeitherServer() {
     String id = a.newProduct(1);
     awaitInMemory(() -> a.getProduct(id));
@@ -99,11 +106,11 @@ class ShieldIT extends Acceptance {
     try (QueryLog log = database.queryLog()) {
       Load.run(5_000, 8, i -> a.getProduct(id), (reply, i) -> reply.expect(200));
 
-      assertThat(log.count("loads", id)).isZero();
+      Deadline.expect(() -> assertThat(log.count("loads", id)).isZero());
     }
     long background = redisCommands() - before;
     Trial.report("5000 hits, while Redis ran %d commands for all purposes", background);
-    assertThat(background).isLessThan(500);
+    Deadline.expect(() -> assertThat(background).isLessThan(500));
   }
 
   private long redisCommands() {

@@ -8,6 +8,8 @@ import dev.levee.stack.Pod;
 import dev.levee.stack.RedisCluster;
 import dev.levee.stack.RedisServer;
 import dev.levee.stack.Reply;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,6 +47,7 @@ class ClusterIT {
   }
 
   @Test
+  @Timing
   void aMultiGetOverAllNodesGivesEachIdItsOwnValue() {
     rig.start();
     List<String> ids = IntStream.range(0, 40).mapToObj(i -> rig.newProduct("spread")).toList();
@@ -61,10 +64,10 @@ class ClusterIT {
 
     Reply reply = rig.http(1).get(path).send().expect(200);
 
-    assertThat(reply.cacheStatus()).contains("detail=redis");
     assertThat(reply.json().getJsonArray("items"))
         .map(item -> ((JsonObject) item).getString("name"))
         .isEqualTo(ids);
+    Deadline.expect(() -> assertThat(reply.cacheStatus()).contains("detail=redis"));
   }
 
   @TestFactory

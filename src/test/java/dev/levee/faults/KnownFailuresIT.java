@@ -11,9 +11,12 @@ import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Tokens;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -32,6 +35,7 @@ class KnownFailuresIT {
   private final Rig rig = Rig.shared();
 
   @Test
+  @Timing
   void aRedisRestartDoesNotEndTheSubscription() {
     String product = rig.newProduct("resubscribed");
     rig.get(B, product).send().expect(200);
@@ -39,12 +43,14 @@ class KnownFailuresIT {
     rig.redis().kill();
     rig.redis().start();
 
-    assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+    Optional<String> lack = rig.awaitFullSpeed(Rig.RECOVERY);
     rig.put(A, product, 2).send().expect(200);
     assertThat(price(rig.get(B, product).send())).isEqualTo(2);
+    Deadline.expect(() -> assertThat(lack).isEmpty());
   }
 
   @Test
+  @Timing
   void clientsThatHangUpCostNoConnectionAndTakeStockOnce() {
     int orders = 500;
     String product = rig.newProduct("abandoned");
@@ -77,6 +83,7 @@ class KnownFailuresIT {
   }
 
   @Test
+  @Timing
   void aFailedLoadIsNotRemembered() {
     String product = rig.newProduct("failed");
     rig.toMySql(A).refuse();
@@ -124,6 +131,7 @@ class KnownFailuresIT {
   }
 
   @Test
+  @Timing
   void aDeadPodsLockDoesNotBlockReaders() {
     String product = rig.newProduct("locked");
     Proxy.Gate gate = rig.toMySql(A).hold(LOADS, product);
@@ -134,10 +142,12 @@ class KnownFailuresIT {
     String lock = rig.redis().keys("*" + product + "}:lock").get(0);
     assertThat(Long.parseLong(rig.redis().call("PTTL", lock))).isPositive();
 
-    assertThat(rig.get(B, product).send().expect(200).took()).isLessThan(Service.DEADLINE);
+    Reply reply = rig.get(B, product).send().expect(200);
+    Deadline.expect(() -> assertThat(reply.took()).isLessThan(Service.DEADLINE));
   }
 
   @Test
+  @Timing
   void aSharedLoadOutlivesItsFirstCaller() {
     String product = rig.newProduct("shared");
     Load.replies(101, 101, i -> rig.get(A, "unknown"));
@@ -151,12 +161,13 @@ class KnownFailuresIT {
       Unchecked.sleep(Duration.ofMillis(50));
       gate.release();
 
-      assertThat(others).map(reply -> reply.join().status()).containsOnly(200);
-      assertThat(log.count("loads", product)).isOne();
+      others.forEach(reply -> reply.join().expect(200));
+      Deadline.expect(() -> assertThat(log.count("loads", product)).isOne());
     }
   }
 
   @Test
+  @Timing
   void aFrozenRedisHoldsNoRequest() {
     String expired = rig.newProduct("expired");
     String cold = rig.newProduct("cold");
@@ -171,9 +182,13 @@ class KnownFailuresIT {
             rig.http(B).get("/v1/deals?size=7"),
             rig.put(B, cold, 2));
 
-    assertThat(Load.replies(calls.size(), calls.size(), calls::get))
-        .allSatisfy(reply -> assertThat(reply.expect(200).took()).isLessThan(Service.DEADLINE))
-        .noneMatch(Service::isStale);
+    List<Reply> replies = Load.replies(calls.size(), calls.size(), calls::get);
+    replies.forEach(reply -> reply.expect(200));
+    Deadline.expect(
+        () ->
+            assertThat(replies)
+                .allSatisfy(reply -> assertThat(reply.took()).isLessThan(Service.DEADLINE))
+                .noneMatch(Service::isStale));
   }
 
   @RepeatedTest(3)

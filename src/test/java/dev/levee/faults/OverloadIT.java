@@ -10,6 +10,8 @@ import dev.levee.stack.Proxy;
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
+import dev.levee.timing.Timing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -48,11 +50,8 @@ class OverloadIT {
   }
 
   @Test
+  @Timing
   void atFiveTimesTheCapacityHitsGoOnAndOnlyTheExcessIsRefused() {
-    allowingForStalls(this::floodWithMisses);
-  }
-
-  private void floodWithMisses() {
     int ticks = SECONDS * TICKS_PER_SECOND;
     List<String> cold = rig.newProducts("c", ticks * IDS_PER_TICK);
     String hot = rig.newProduct("hot");
@@ -72,12 +71,15 @@ class OverloadIT {
     mysql.mend();
 
     List<Reply> misses = replies.get(0);
-    assertThat(misses).allSatisfy(OverloadIT::isAnsweredInTime);
+    assertWellFormed(replies);
+    assertInTime(misses);
     List<Reply> secondHalf = misses.subList(ticks / 2, ticks);
     long served = secondHalf.stream().filter(Reply::succeeded).count();
-    assertThat(served)
-        .as("a fifth can be served")
-        .isBetween(secondHalf.size() / 20L, secondHalf.size() / 2L);
+    Deadline.expect(
+        () ->
+            assertThat(served)
+                .as("a fifth can be served")
+                .isBetween(secondHalf.size() / 20L, secondHalf.size() / 2L));
     areHits(replies.get(1));
     System.out.printf(
         "A hit's median: %s when calm, %s in the flood. %d of its last %d misses were served%n",
@@ -86,11 +88,8 @@ class OverloadIT {
   }
 
   @Test
+  @Timing
   void aFloodOfListCursorsDoesNotStarveProductReads() {
-    allowingForStalls(this::floodWithCursors);
-  }
-
-  private void floodWithCursors() {
     int ticks = 2 * TICKS_PER_SECOND;
     List<String> cold = rig.newProducts("beside-lists", ticks);
     List<IntFunction<Http.Call>> streams =
@@ -102,13 +101,14 @@ class OverloadIT {
     mysql.delay("levee:lists", Duration.ofMillis(200));
     List<List<Reply>> replies = steadily(ticks, streams);
 
-    assertThat(replies.get(0)).allSatisfy(reply -> reply.expect(200));
-    assertThat(replies.get(1))
-        .allSatisfy(OverloadIT::isAnsweredInTime)
-        .anyMatch(reply -> reply.status() == 503);
+    assertWellFormed(replies);
+    replies.get(0).forEach(reply -> reply.expect(200));
+    assertInTime(replies.get(1));
+    Deadline.expect(() -> assertThat(replies.get(1)).anyMatch(reply -> reply.status() == 503));
   }
 
   @Test
+  @Timing
   void recoveryCausesNoStampede() {
     List<String> cold = rig.newProducts("awaited", 50);
     AtomicInteger refused = new AtomicInteger();
@@ -126,22 +126,11 @@ class OverloadIT {
             (reply, i) -> refused.addAndGet(reply.succeeded() ? 0 : 1));
       }
 
-      assertThat(log.count("loads", "awaited")).isBetween(1L, (long) Rig.PODS * cold.size());
+      Deadline.expect(
+          () ->
+              assertThat(log.count("loads", "awaited"))
+                  .isBetween(1L, (long) Rig.PODS * cold.size()));
     }
-  }
-
-  /** These trials are all about deadlines, so a miss must recur, as in the fault suite. */
-  private void allowingForStalls(Runnable trial) {
-    for (int attempt = 1; attempt < ShortRun.ATTEMPTS; attempt++) {
-      try {
-        trial.run();
-        return;
-      } catch (AssertionError missed) {
-        System.out.printf("Trying again after: %.300s%n", missed.getMessage());
-        rig.start();
-      }
-    }
-    trial.run();
   }
 
   private static Duration median(List<Reply> replies) {
@@ -154,14 +143,23 @@ class OverloadIT {
 
   /** Memory answers only under the lease. One lapse is allowed for, since a machine may stall. */
   private static void areHits(List<Reply> replies) {
-    assertThat(replies).allSatisfy(reply -> reply.expect(200));
-    assertThat(replies)
-        .filteredOn(reply -> !reply.cacheStatus().contains("detail=local"))
-        .hasSizeLessThan(replies.size() / 10);
+    replies.forEach(reply -> reply.expect(200));
+    Deadline.expect(
+        () ->
+            assertThat(replies)
+                .filteredOn(reply -> !reply.cacheStatus().contains("detail=local"))
+                .hasSizeLessThan(replies.size() / 10));
   }
 
-  private static void isAnsweredInTime(Reply reply) {
-    assertThat(reply.expect(200, 503).took()).isLessThan(Service.DEADLINE);
+  private static void assertWellFormed(List<List<Reply>> streams) {
+    streams.forEach(replies -> replies.forEach(reply -> reply.expect(200, 503)));
+  }
+
+  private static void assertInTime(List<Reply> replies) {
+    Deadline.expect(
+        () ->
+            assertThat(replies)
+                .allSatisfy(reply -> assertThat(reply.took()).isLessThan(Service.DEADLINE)));
   }
 
   /** Sends one request of each stream at every tick, and gives each stream's replies. */

@@ -1,5 +1,6 @@
 package dev.levee.stack;
 
+import dev.levee.timing.Lateness;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
@@ -45,7 +46,8 @@ public record Reply(int status, MultiMap headers, Buffer body, long began, long 
         return this;
       }
     }
-    throw new AssertionError("Expected " + Arrays.toString(statuses) + " but got " + this);
+    String message = "Expected " + Arrays.toString(statuses) + " but got " + this;
+    throw status == 503 ? new Lateness(message) : new AssertionError(message);
   }
 
   @Override
