@@ -8,6 +8,8 @@ info:
 
     Money is a whole number of minor units. An operation's security names the token groups that may call it;
     `admin` may call all. The owner is the token whose user claim is the user's id.
+
+    A query parameter that an operation does not list gives 422, but for the cache buster `_`.
 servers:
   - url: http://127.0.0.1:8080
 tags:
@@ -549,6 +551,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
     patch:
       operationId: changeReservation
@@ -911,6 +914,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/Timeout"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/NothingImported"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/import/users:
     post:
@@ -936,6 +941,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/Timeout"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/NothingImported"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/import/inventory:
     post:
@@ -961,6 +968,8 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/Timeout"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/NothingImported"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/export/products:
     get:
@@ -976,6 +985,7 @@ paths:
               schema: {$ref: "#/components/schemas/Product"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/export/users:
     get:
@@ -991,6 +1001,7 @@ paths:
               schema: {$ref: "#/components/schemas/User"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/export/inventory:
     get:
@@ -1006,6 +1017,7 @@ paths:
               schema: {$ref: "#/components/schemas/CountLine"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/admin/status:
     get:
@@ -1023,6 +1035,7 @@ paths:
               schema: {$ref: "#/components/schemas/Status"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /v1/admin/flush:
     post:
@@ -1035,6 +1048,7 @@ paths:
           description: No pod will use an earlier copy again.
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
 components:
@@ -1197,12 +1211,17 @@ components:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     UnsupportedMediaType:
-      description: The body is not JSON.
+      description: The body is compressed, or its type is not JSON.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     Invalid:
-      description: A value is not valid. `field` names it.
+      description: A value is not valid, or a field or parameter is unknown. `field` names it.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    NothingImported:
+      description: Every line was rejected, and the problem holds the report. Or a parameter is unknown.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -1229,6 +1248,11 @@ components:
       examples: [295]
     Units: {type: integer, minimum: 0, maximum: 9007199254740991}
     Currency: {description: An ISO 4217 code., type: string, pattern: "^[A-Z]{3}$", examples: [EUR]}
+    DealCurrency:
+      description: An ISO 4217 code. It is the product's if left out, and any other gives 422.
+      type: string
+      pattern: "^[A-Z]{3}$"
+      examples: [EUR]
     Time: {type: string, format: date-time}
     Name: {type: string, minLength: 1, maxLength: 255}
     Email: {type: string, maxLength: 254, examples: [someone@example.com]}
@@ -1459,6 +1483,7 @@ components:
       properties:
         productId: {$ref: "#/components/schemas/Id"}
         price: {$ref: "#/components/schemas/Money"}
+        currency: {$ref: "#/components/schemas/DealCurrency"}
         quantity: {$ref: "#/components/schemas/Units"}
         perUserLimit: {type: integer, minimum: 1}
     OfferInput:
@@ -1469,6 +1494,7 @@ components:
       properties:
         productId: {$ref: "#/components/schemas/Id"}
         price: {$ref: "#/components/schemas/Money"}
+        currency: {$ref: "#/components/schemas/DealCurrency"}
         quantity: {$ref: "#/components/schemas/Units"}
         perUserLimit: {type: integer, minimum: 1}
       examples:
@@ -1635,7 +1661,9 @@ components:
         requested: {$ref: "#/components/schemas/Units"}
         available: {$ref: "#/components/schemas/Units"}
     Problem:
-      description: RFC 9457. `unitPrice` comes with `price-changed`, and `lines` with `out-of-stock`.
+      description: >-
+        RFC 9457. `unitPrice` comes with `price-changed`, `lines` with `out-of-stock`, and `imported`, `rejected` and
+        `errors` with an import whose every line was rejected.
       type: object
       additionalProperties: false
       required: [type, title, status, code, detail]
@@ -1649,3 +1677,6 @@ components:
         productId: {$ref: "#/components/schemas/Id"}
         unitPrice: {$ref: "#/components/schemas/Money"}
         lines: {type: array, items: {$ref: "#/components/schemas/Shortage"}}
+        imported: {$ref: "#/components/schemas/Units"}
+        rejected: {$ref: "#/components/schemas/Units"}
+        errors: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ImportError"}}

@@ -20,6 +20,7 @@ import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
+import java.util.Set;
 
 /** The products' endpoints. */
 @Path("/v1")
@@ -53,6 +54,7 @@ public final class ProductResource {
     reads.serve(
         "/v1/products",
         Access.ANYONE,
+        Set.of("id", "category", "limit", "after"),
         call ->
             call.parameters("id").isEmpty()
                 ? lists.page(call)

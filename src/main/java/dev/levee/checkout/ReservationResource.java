@@ -20,6 +20,7 @@ import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import java.util.Optional;
+import java.util.Set;
 
 /** The reservations' endpoints. */
 @Path("/v1")
@@ -68,6 +69,7 @@ public final class ReservationResource {
     return api.answer(
         request,
         Access.CHECKOUT.or(Access.owner(call -> call.parameter("userId"))),
+        Set.of("userId", "limit", "after"),
         call -> {
           String userId = call.parameter("userId");
           if (userId == null) {

@@ -20,6 +20,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import java.util.List;
+import java.util.Set;
 
 /** The deals' endpoints. Only the running slot's page is public. */
 @Path("/v1")
@@ -44,7 +45,7 @@ public final class DealResource {
     candidateTable = new CandidateTable(slots);
     lineups = new Editor<>(writes, "slot", slotTable, GroupCommit.CAPACITY);
     candidates = new Editor<>(writes, "candidate", candidateTable, 1);
-    reads.serve("/v1/deals", Access.ANYONE, pages::page);
+    reads.serve("/v1/deals", Access.ANYONE, Set.of("page", "size"), pages::page);
   }
 
   @GET
@@ -76,6 +77,7 @@ public final class DealResource {
     return api.answer(
         request,
         Access.ADMIN,
+        Set.of("limit", "after"),
         call -> {
           Paging paging = Paging.of(call);
           return candidateTable

@@ -55,7 +55,7 @@ final class Export<T> {
                                 FEWEST_ROWS,
                                 MOST_ROWS);
                       }
-                      return download.write(lines).replaceWith(more);
+                      return download.write(lines).map(wanted -> wanted && more);
                     }));
   }
 }

@@ -139,6 +139,11 @@ final class Import<C> {
     ObjectNode report = Json.object().put("imported", imported).put("rejected", rejected);
     ArrayNode list = report.putArray("errors");
     errors.forEach((line, detail) -> list.addObject().put("line", line).put("detail", detail));
-    return Reply.ok(Json.encode(report));
+    if (imported > 0 || rejected == 0) {
+      return Reply.ok(Json.encode(report));
+    }
+    Problem problem = new Problem(422, "invalid", "Every line was rejected. errors says why.");
+    report.properties().forEach(field -> problem.with(field.getKey(), field.getValue()));
+    return problem.reply();
   }
 }

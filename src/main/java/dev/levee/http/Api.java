@@ -7,13 +7,14 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * What every endpoint goes through: the token, the access rule, the body's limit, the deadline and
- * the response.
+ * What every endpoint goes through: the token, the access rule, the query's parameters, the body's
+ * limit, the deadline and the response.
  */
 @Singleton
 public final class Api {
@@ -41,8 +42,14 @@ public final class Api {
     this.responder = responder;
   }
 
+  /** For an endpoint that takes no query. */
   public Uni<Void> answer(HttpServerRequest request, Access access, Endpoint endpoint) {
-    return detached(request, () -> serve(new Call(request), access, endpoint));
+    return answer(request, access, Set.of(), endpoint);
+  }
+
+  public Uni<Void> answer(
+      HttpServerRequest request, Access access, Set<String> parameters, Endpoint endpoint) {
+    return detached(request, () -> serve(new Call(request), access, parameters, endpoint));
   }
 
   /** For a body of any size, which takes as long as it takes. */
@@ -51,10 +58,12 @@ public final class Api {
     return stream(
         request,
         access,
-        () ->
-            endpoint
-                .apply(new Upload(loop, request))
-                .invoke(reply -> responder.send(request, reply, false)));
+        () -> {
+          MediaTypes.requireLines(request);
+          return endpoint
+              .apply(new Upload(loop, request))
+              .invoke(reply -> responder.send(request, reply, false));
+        });
   }
 
   public Uni<Void> download(
@@ -62,31 +71,31 @@ public final class Api {
     return stream(
         request,
         access,
-        () ->
-            endpoint
-                .apply(new Download(loop, request.response()))
-                .invoke(() -> responder.endStream(request)));
+        () -> {
+          Download download = new Download(loop, request);
+          return endpoint.apply(download).invoke(() -> responder.end(download));
+        });
   }
 
   /** For a request without a body. It is what {@link #answer} does, in fewer steps. */
-  void read(Call call, Access access, Endpoint endpoint) {
+  void read(Call call, Access access, Set<String> parameters, Endpoint endpoint) {
     loop.within(
         DEADLINE,
         LATE,
-        admitted(call, access, endpoint),
+        admitted(call, access, parameters, endpoint),
         reply -> send(call, access, reply),
         failure -> responder.fail(call.request(), failure));
   }
 
-  private Uni<?> serve(Call call, Access access, Endpoint endpoint) {
+  private Uni<?> serve(Call call, Access access, Set<String> parameters, Endpoint endpoint) {
     Uni<Reply> reply;
     if (Responder.isRead(call.request())) {
-      reply = loop.within(DEADLINE, LATE, admitted(call, access, endpoint));
+      reply = loop.within(DEADLINE, LATE, admitted(call, access, parameters, endpoint));
     } else {
       Upload upload = new Upload(loop, call.request());
       // The time that the client takes over its body is not Levee's.
       reply =
-          loop.within(DEADLINE, LATE, admit(call, access))
+          loop.within(DEADLINE, LATE, admit(call, access, parameters))
               .chain(() -> upload.all(bodies))
               .invoke(call::receive)
               .replaceWith(loop.within(DEADLINE, LATE, work(call, endpoint)))
@@ -95,10 +104,10 @@ public final class Api {
     return reply.invoke(answer -> send(call, access, answer));
   }
 
-  private Uni<Reply> admitted(Call call, Access access, Endpoint endpoint) {
+  private Uni<Reply> admitted(Call call, Access access, Set<String> parameters, Endpoint endpoint) {
     return access.equals(Access.ANYONE)
-        ? work(call, endpoint)
-        : admit(call, access).replaceWith(work(call, endpoint));
+        ? Uni.createFrom().deferred(() -> endpoint.handle(call.takingOnly(parameters)))
+        : admit(call, access, parameters).replaceWith(work(call, endpoint));
   }
 
   private static Uni<Reply> work(Call call, Endpoint endpoint) {
@@ -113,7 +122,7 @@ public final class Api {
     return detached(
         request,
         () ->
-            loop.within(DEADLINE, LATE, admit(new Call(request), access))
+            loop.within(DEADLINE, LATE, admit(new Call(request), access, Set.of()))
                 .chain(
                     () -> {
                       if (!streams.tryAcquire()) {
@@ -126,7 +135,7 @@ public final class Api {
                     }));
   }
 
-  private Uni<?> admit(Call call, Access access) {
+  private Uni<?> admit(Call call, Access access, Set<String> parameters) {
     return tokens
         .identify(call.request().getHeader(HttpHeaders.AUTHORIZATION))
         .invoke(
@@ -134,7 +143,7 @@ public final class Api {
               if (!access.admits(caller, call)) {
                 throw Problem.forbidden();
               }
-              call.admit(caller);
+              call.takingOnly(parameters).admit(caller);
             });
   }
 

@@ -11,9 +11,9 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.impl.URIDecoder;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +24,7 @@ public final class Call {
       Pattern.compile("(?i)(?:^|[,\\s])stale-if-error=\"?(\\d+)");
   private static final Splitter SEGMENTS = Splitter.on('/');
   private static final int MOST_PARAMETERS = 10_000;
+  private static final String CACHE_BUSTER = "_";
   private static final byte[] EMPTY = {};
 
   private final HttpServerRequest request;
@@ -45,6 +46,18 @@ public final class Call {
   /** Still encoded. The first is the empty one before the leading slash. */
   List<String> segments() {
     return segments;
+  }
+
+  /** Refuses any other parameter: a misspelt filter or a {@code dryRun} must not be ignored. */
+  Call takingOnly(Set<String> known) {
+    if (request.uri().indexOf('?') >= 0) {
+      for (String name : query().keySet()) {
+        if (!known.contains(name) && !name.equals(CACHE_BUSTER)) {
+          throw Problem.invalid(name, "is not a parameter of this endpoint");
+        }
+      }
+    }
+    return this;
   }
 
   void admit(Caller admitted) {
@@ -125,13 +138,7 @@ public final class Call {
   }
 
   public JsonNode json() {
-    String type = request.getHeader(HttpHeaders.CONTENT_TYPE);
-    // The form type is what curl sends unless told otherwise.
-    if (type != null
-        && !type.toLowerCase(Locale.ROOT).contains("json")
-        && !type.startsWith("application/x-www-form-urlencoded")) {
-      throw new Problem(415, "unsupported-media-type", "The body must be application/json.");
-    }
+    MediaTypes.requireJson(request);
     JsonNode document = Json.parse(body);
     if (document.isMissingNode()) {
       throw Problem.malformed("The body is empty.");

@@ -10,6 +10,7 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Reads {
-  private record Route(List<String> pattern, Access access, Api.Endpoint endpoint) {
+  private record Route(
+      List<String> pattern, Access access, Set<String> parameters, Api.Endpoint endpoint) {
     boolean matches(List<String> segments) {
       if (segments.size() != pattern.size()) {
         return false;
@@ -52,7 +54,12 @@ public final class Reads {
 
   /** A segment in braces matches any. */
   public void serve(String pattern, Access access, Api.Endpoint endpoint) {
-    routes.add(new Route(Splitter.on('/').splitToList(pattern), access, endpoint));
+    serve(pattern, access, Set.of(), endpoint);
+  }
+
+  /** The same, for a read that takes a query. */
+  public void serve(String pattern, Access access, Set<String> parameters, Api.Endpoint endpoint) {
+    routes.add(new Route(Splitter.on('/').splitToList(pattern), access, parameters, endpoint));
   }
 
   /** Tracing is a route, so it would not see a request that took the shortcut. */
@@ -104,7 +111,7 @@ public final class Reads {
     }
     Route route = Responder.isRead(request) ? routeOf(call) : null;
     if (route != null) {
-      api.read(call, route.access(), route.endpoint());
+      api.read(call, route.access(), route.parameters(), route.endpoint());
     }
     return route != null;
   }

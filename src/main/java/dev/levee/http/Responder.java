@@ -6,6 +6,7 @@ import dev.levee.base.Unavailable;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.Http2Error;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -14,6 +15,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -130,9 +132,9 @@ public final class Responder {
     }
   }
 
-  void endStream(HttpServerRequest request) {
+  void end(Download download) {
     byClass[2].increment();
-    request.response().end();
+    download.end();
   }
 
   static boolean isRead(HttpServerRequest request) {
@@ -163,7 +165,12 @@ public final class Responder {
   /** Closing in the usual way would wait for a client that has stopped reading. */
   @SuppressWarnings("FutureReturnValueIgnored")
   private static void abort(HttpServerRequest request) {
-    ((ConnectionBase) request.connection()).channelHandlerContext().close();
+    if (request.version() == HttpVersion.HTTP_2) {
+      // The connection's other streams go on.
+      request.response().reset(Http2Error.INTERNAL_ERROR.code());
+    } else {
+      ((ConnectionBase) request.connection()).channelHandlerContext().close();
+    }
   }
 
   private void discardBody(HttpServerRequest request) {

@@ -17,6 +17,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
+import java.util.Set;
 
 /** The stock's endpoints. */
 @Path("/v1")
@@ -41,6 +42,7 @@ public final class InventoryResource {
     reads.serve(
         "/v1/inventory",
         Access.ANYONE,
+        Set.of("id"),
         call -> Answers.many(call, levels, Inventory.Level::available));
     reads.serve(
         "/v1/inventory/{id}/counts",

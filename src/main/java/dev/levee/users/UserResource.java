@@ -24,6 +24,7 @@ import jakarta.ws.rs.PATCH;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
+import java.util.Set;
 
 /** The users' endpoints. */
 @Path("/v1")
@@ -66,6 +67,7 @@ public final class UserResource {
     return api.answer(
         request,
         Access.ADMIN,
+        Set.of("email", "limit", "after"),
         call -> {
           Paging paging = Paging.of(call);
           String email = call.parameter("email");

@@ -83,7 +83,7 @@ class ImportExportIT extends Acceptance {
 
   @Test
   void everyBadLineIsCountedAndTheFirstThousandAreListed() {
-    JsonObject report = a.importText("products", "?\n".repeat(1500)).send().expect(200).json();
+    JsonObject report = a.importText("products", "?\n".repeat(1500)).send().expect(422).json();
 
     assertThat(report.getInteger("rejected")).isEqualTo(1500);
     assertThat(report.getJsonArray("errors")).hasSize(1000);
@@ -106,7 +106,7 @@ class ImportExportIT extends Acceptance {
     JsonObject last = user().put("id", newId());
 
     assertReport(importLines("users", first, clash, last), 2, 2);
-    assertReport(importLines("users", clash), 0, 1);
+    assertReport(refused(a.importText("users", clash.encode()), 422, "invalid"), 0, 1);
 
     assertThat(b.export("users")).contains(first, last).doesNotContain(clash);
   }

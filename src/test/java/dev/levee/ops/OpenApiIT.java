@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 
@@ -149,8 +150,11 @@ class OpenApiIT {
     for (String table : List.of("products", "users", "inventory")) {
       String lines = works(200, "GET", "/v1/export/" + table, null).text();
       works(200, "POST", "/v1/import/" + table, lines);
-      Reply report = check(200, example("POST", "/v1/import/" + table, "{}"), Map.of());
+      Example bad = example("POST", "/v1/import/" + table, "{}");
+      Reply report = check(200, bad.with(lines + "{}"), Map.of());
       assertThat(report.json().getJsonArray("errors")).hasSize(1);
+      assertThat(check(422, bad, Map.of()).json().getJsonArray("errors")).hasSize(1);
+      check(415, bad, Map.of("Content-Type", "text/csv"));
     }
     works(200, "GET", "/v1/admin/status", null);
     works(204, "POST", "/v1/admin/flush", null);
@@ -228,6 +232,8 @@ class OpenApiIT {
   private void spoilTarget(Example example) {
     Operation operation = example.operation();
     String template = operation.template();
+    String separator = example.target().contains("?") ? "&" : "?";
+    check(422, example.at(example.target() + separator + "odd=1"), Map.of());
     if (template.contains("{")) {
       String slot = "{startsAt}";
       check(400, example.at(template.replaceAll("\\{\\w+}", "é")), Map.of());
@@ -239,7 +245,14 @@ class OpenApiIT {
       }
     } else if (example.target().contains("?")) {
       check(400, example.at(example.target() + "é"), Map.of());
-      check(422, example.at(template + "?limit=0&size=0"), Map.of());
+      List<String> numbers =
+          contract.parameters(operation).stream()
+              .filter(Set.of("limit", "size")::contains)
+              .toList();
+      check(
+          422,
+          example.at(template + (numbers.isEmpty() ? "" : "?" + numbers.get(0) + "=0")),
+          Map.of());
     }
   }
 
