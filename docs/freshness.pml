@@ -14,11 +14,17 @@
  *   LAX + MEMBERS_EARLY  members are read before the sequencer commits
  *   LAX + PLAIN_SQL      a plain SQL write counts as acknowledged one lease after its commit
  * LAX alone renews the lease whatever is pending and times the barrier from the sequencing. It passes.
+ *
+ * The configuration OWN_COMMIT has only pod 0, and no reaper. That pod may make either write, and makes one of another
+ * key. It applies each from the sequencer's answer. Its switches:
+ *   OWN_GAP              it does so although the row does not follow on its position
+ *   OWN_RENEWS           doing so renews the lease
+ *   POLL_MOVES_BACK      a poll that was under way puts its older numbers in place
+ *
  * A write whose own commit numbers it is the case in which the writer's first two steps follow at once.
- * A pod that applies its own commit is the case of a poll that renews no lease.
  * The model lets a key's row move to a later page when it changes again. Levee's log only appends, which is
  * safer: every page of it is complete up to its last row.
- * Not modelled: restores of MySQL, trimming, the id filter, clock drift. */
+ * trust.pml has lost triggers and failovers. Not modelled: restores of MySQL, trimming, the id filter, clock drift. */
 
 #ifndef LEASE
 #define LEASE 1                    /* ticks */
@@ -27,7 +33,7 @@
 #define LIVE   1
 #define MARKED 2
 
-byte row, head;                    /* MySQL: the key's version; the head, which is also the key's seq in `changes` */
+byte row, head, keySeq;            /* MySQL: the key's version; the head; the key's seq in `changes` */
 bool pending;
 byte member[3];                    /* ids 0 and 1 are the pods' first; 2 is pod 0's second */
 byte reported[3];                  /* a writer that never hears a report takes the time-out */
@@ -44,6 +50,7 @@ byte asOf, value;
 byte acked;
 
 #define down(t) t = (t > 0 -> t - 1 : 0)
+#define max(a, b) (a > b -> a : b)
 #define liveSet ((member[0] != ABSENT) | (member[1] != ABSENT) << 1 | (member[2] != ABSENT) << 2)
 #define heard(i) (!(set & 1 << i) || reported[i] >= target)
 #ifdef LAX
@@ -57,9 +64,36 @@ byte acked;
 #define leased(p) (lease[p] > 0)
 #endif
 
-inline sequence() { if :: pending -> head++; pending = false :: else fi }
+inline sequence() { if :: pending -> head++; keySeq = head; pending = false :: else fi }
 
 inline acknowledge(w) { acked = (acked > w -> acked : w + 1); target = 0; set = 0; waitLeft[w] = 0 }
+
+#ifdef OWN_COMMIT
+#ifdef OWN_GAP
+#define follows(base) (applied[0] <= base)
+#else
+#define follows(base) (applied[0] == base)
+#endif
+
+inline applyOwn(base, seq, hasKey) {
+  if
+  :: follows(base) && seq > base ->
+     applied[0] = seq; reported[0] = seq;
+     if :: hasKey -> lastChange[0] = seq :: else fi;
+#ifdef OWN_RENEWS
+     lease[0] = LEASE
+#endif
+  :: else
+  fi
+}
+
+proctype OtherKeyWriter() {        /* its row also takes what is pending */
+  byte base, seq;
+  bool hasKey;
+  d_step { base = head; hasKey = pending; if :: pending -> sequence() :: else -> head++ fi; seq = head }
+  d_step { applyOwn(base, seq, hasKey); base = 0; seq = 0; hasKey = false }
+}
+#endif
 
 proctype Clock() {
   do :: d_step { down(lease[0]); down(lease[1]); down(offer[0]); down(offer[1]);
@@ -68,6 +102,9 @@ proctype Clock() {
 
 proctype Writer(bit w) {           /* writes version w + 1 */
   byte target, set;
+#ifdef OWN_COMMIT
+  byte base;
+#endif
   d_step { row == w -> row++; pending = true; waitLeft[w] = LEASE }   /* commit, with the trigger's row */
   do
 #ifdef REPLAY_SKIPS
@@ -77,6 +114,11 @@ proctype Writer(bit w) {           /* writes version w + 1 */
 #endif
 #if !defined(LAX) || defined(PLAIN_SQL)
   :: atomic { waitLeft[w] == 0 -> acknowledge(w); goto done }   /* a lease after the commit, sequenced or not */
+#endif
+#ifdef OWN_COMMIT
+  :: d_step { pending -> base = head; sequence(); target = head; set = liveSet }
+     d_step { applyOwn(base, target, true); base = 0 }
+     break
 #endif
 #ifdef MEMBERS_EARLY
   :: set = liveSet; d_step { sequence(); target = head; restart(w) }; break
@@ -91,18 +133,18 @@ done:
 
 /* Pod 0 may be reaped and register again, and may read a partial page. Pod 1 joins late. */
 proctype Follower(bit p) {
-  byte id = p, sawHead;
+  byte id = p, from, sawHead, sawKey;
   bool drained;
   member[id] = LIVE;
   do
   :: atomic {
-       offer[p] = LEASE;
+       offer[p] = LEASE; from = applied[p];
 #ifndef LAX
        if :: sequence(); drained = true :: skip fi
 #endif
      }
      d_step {                      /* one snapshot */
-       sawHead = head;
+       sawHead = head; sawKey = (keySeq > from -> keySeq : 0); from = 0;
 #ifdef LAX
        drained = true;
 #endif
@@ -115,17 +157,22 @@ proctype Follower(bit p) {
      }
      d_step {
 #ifdef NO_STAMP
-       if :: sawHead > lastChange[p] -> stored = false :: else fi;
+       if :: sawKey > lastChange[p] -> stored = false :: else fi;
 #endif
 #ifdef LEASE_FROM_END
        offer[p] = (drained -> LEASE : 0); drained = false;
 #endif
-       lastChange[p] = sawHead; applied[p] = sawHead; reported[id] = sawHead;
-       lease[p] = (offer[p] > lease[p] -> offer[p] : lease[p]);
-       offer[p] = 0; sawHead = 0
+#ifdef POLL_MOVES_BACK
+       lastChange[p] = (sawKey > 0 -> sawKey : lastChange[p]); applied[p] = sawHead;
+#else
+       lastChange[p] = max(lastChange[p], sawKey); applied[p] = max(applied[p], sawHead);
+#endif
+       reported[id] = applied[p];
+       lease[p] = max(lease[p], offer[p]);
+       offer[p] = 0; sawHead = 0; sawKey = 0
      }
-  :: d_step { p == 0 && head > applied[p] + 1 ->   /* a page of other keys' rows, which ends before this key's row */
-       applied[p] = head - 1;
+  :: d_step { p == 0 && keySeq > applied[p] + 1 ->   /* a page of other keys' rows, which ends before this key's row */
+       applied[p] = keySeq - 1;
 #ifdef REPORT_PAGES
        reported[id] = applied[p]
 #endif
@@ -173,7 +220,11 @@ proctype Reader() {
 
 init {
   atomic {
-    run Clock(); run Reaper(); run Reader();
-    run Follower(0); run Follower(1); run Loader(); run Writer(0); run Writer(1)
+    run Clock(); run Reader(); run Loader(); run Writer(0); run Writer(1); run Follower(0);
+#ifdef OWN_COMMIT
+    run OtherKeyWriter()
+#else
+    run Follower(1); run Reaper()
+#endif
   }
 }
