@@ -25,12 +25,69 @@ ELSE
   END IF;
 END IF//
 
--- A read-only server may be a demoted primary, which lacks the newest writes.
-CREATE PROCEDURE IF NOT EXISTS levee_require_primary_v1()
+-- A line-up has thousands of rows, and a transaction of Levee's own need name its slot only once.
+CREATE PROCEDURE IF NOT EXISTS levee_capture_slot_v1(slot BIGINT)
+  SQL SECURITY INVOKER
+IF @levee_own IS NULL OR NOT LOCATE(CONCAT('["slot","', slot, '"]'), @levee_own) THEN
+  CALL levee_capture_v1('slot', slot);
+END IF//
+
+-- Ids that differ only by what cannot be seen at their ends would pass for each other. The selector
+-- that gives an emoji its colour can be seen.
+CREATE PROCEDURE IF NOT EXISTS levee_check_id_v1(new_id VARCHAR(64) CHARACTER SET utf8mb4)
+  SQL SECURITY INVOKER
+IF new_id REGEXP '[^ -~]' THEN
+  IF new_id REGEXP '[\\p{Cc}\\x{FFFD}]'
+      OR CONCAT(LEFT(new_id, 1), IF(RIGHT(new_id, 2) REGEXP '\\p{Extended_Pictographic}\\x{FE0F}', '', RIGHT(new_id, 1)))
+         REGEXP '[\\p{Z}\\p{Cf}\\p{Default_Ignorable_Code_Point}\\x{2800}]' THEN
+    SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819,
+      MESSAGE_TEXT = 'id must have no control character, and no invisible one at either end';
+  END IF;
+END IF//
+
+CREATE PROCEDURE IF NOT EXISTS levee_check_attributes_v1(attributes TEXT CHARACTER SET utf8mb4)
+  SQL SECURITY INVOKER
+IF IF(JSON_VALID(attributes), JSON_TYPE(attributes) <> 'OBJECT' OR JSON_DEPTH(attributes) > 32, TRUE) THEN
+  SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819,
+    MESSAGE_TEXT = 'attributes must be NULL or a JSON object, at most 31 levels deep';
+END IF//
+
+CREATE PROCEDURE IF NOT EXISTS levee_check_money_v1(price BIGINT, currency VARCHAR(3) CHARACTER SET utf8mb4)
+  SQL SECURITY INVOKER
+IF price NOT BETWEEN 0 AND 9007199254740991 THEN
+  SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819, MESSAGE_TEXT = 'price must be from 0 to 9007199254740991';
+ELSEIF NOT FIND_IN_SET(CAST(currency AS BINARY), '${currencies}') THEN
+  SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819, MESSAGE_TEXT = 'currency must be an ISO 4217 code, such as GBP';
+END IF//
+
+CREATE PROCEDURE IF NOT EXISTS levee_check_offer_v1(
+    price BIGINT, currency VARCHAR(3) CHARACTER SET utf8mb4, quantity BIGINT, per_user_limit BIGINT)
   SQL SECURITY INVOKER
 BEGIN
+  CALL levee_check_money_v1(price, currency);
+  IF quantity NOT BETWEEN 0 AND 9007199254740991 OR per_user_limit NOT BETWEEN 1 AND 9007199254740991 THEN
+    SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819,
+      MESSAGE_TEXT = 'quantity must be from 0, and per_user_limit from 1, to 9007199254740991';
+  END IF;
+END//
+
+-- A read-only server may be a demoted primary, which lacks the newest writes. So may another server
+-- than the pod follows, and one that can no longer commit, which only a commit shows.
+CREATE PROCEDURE IF NOT EXISTS levee_require_primary_v2(pod_server CHAR(36) CHARACTER SET ascii, pod_epoch BIGINT, pulse INT)
+  SQL SECURITY INVOKER
+BEGIN
+  DECLARE head_epoch BIGINT;
   IF @@global.read_only OR @@global.innodb_read_only THEN
     SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is read-only';
+  END IF;
+  IF pod_server IS NOT NULL THEN
+    SELECT MAX(epoch) INTO head_epoch FROM head WHERE one = 1;
+    IF pod_server <> @@server_uuid OR head_epoch < pod_epoch THEN
+      SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is not the one that the pod follows';
+    END IF;
+  END IF;
+  IF pulse IS NOT NULL THEN
+    INSERT INTO pulses VALUES (pulse, 0) ON DUPLICATE KEY UPDATE beats = beats + 1;
   END IF;
 END//
 
@@ -59,23 +116,33 @@ END//
 -- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
 -- `head`. `drained` says that the caller's changes, and all committed before, are now <= `head`.
 -- A caller that had applied the whole log also gets the new row, which spares it a poll.
--- If the triggers have recorded all the changes that the caller has `foreseen`, none that matters is missing.
-CREATE PROCEDURE IF NOT EXISTS levee_commit_v2(pod_epoch BIGINT, pod_applied BIGINT, foreseen INT)
+-- If the triggers have recorded just the changes that the caller has `foreseen`, none that matters is missing.
+CREATE PROCEDURE IF NOT EXISTS levee_commit_v3(
+    pod_server CHAR(36) CHARACTER SET ascii, pod_epoch BIGINT, pulse INT, pod_applied BIGINT, foreseen JSON)
   SQL SECURITY INVOKER
 BEGIN
   DECLARE chunk_size INT DEFAULT 2500;
   DECLARE taken, waiting INT DEFAULT 0;
   DECLARE head_epoch, base, next_seq BIGINT;
   DECLARE chunk JSON DEFAULT CONCAT('[', COALESCE(SUBSTRING(CONVERT(@levee_own USING utf8mb4), 2), ''), ']');
-  DECLARE all_fired BOOLEAN DEFAULT JSON_LENGTH(chunk) <=> foreseen;
+  DECLARE all_fired BOOLEAN DEFAULT chunk <=> foreseen;
+  DECLARE is_committed BOOLEAN DEFAULT FALSE;
   DECLARE head_identity, current_identity VARCHAR(80) CHARACTER SET ascii;
-  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; RESIGNAL; END;
+  DECLARE EXIT HANDLER FOR SQLEXCEPTION
+  BEGIN
+    ROLLBACK;
+    IF NOT is_committed THEN
+      RESIGNAL;
+    END IF;
+    -- An error would have the caller run its work again. This makes it wait for every lease to end.
+    SELECT head_epoch AS epoch, base, base AS seq, TRUE AS drained, FALSE AS captured, NULL AS changed, NULL AS members;
+  END;
 
-  CALL levee_require_primary_v1();
+  CALL levee_require_primary_v2(pod_server, pod_epoch, pulse);
   -- As the condition of an IF, this would be a locking read, and wait for any open transaction.
   SELECT EXISTS (SELECT 1 FROM pending) INTO waiting;
   IF waiting OR JSON_LENGTH(chunk) > 0 THEN
-    SELECT epoch, seq, identity INTO head_epoch, base, head_identity FROM head WHERE one = 1 FOR UPDATE;
+    SELECT epoch, seq, drawn_for INTO head_epoch, base, head_identity FROM head WHERE one = 1 FOR UPDATE;
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
     IF base < pod_applied THEN
       CALL levee_draw_epoch_v1(pod_epoch, pod_epoch);
@@ -97,10 +164,10 @@ BEGIN
       UPDATE head SET seq = next_seq WHERE one = 1;
     END IF;
   ELSE
-    SELECT epoch, seq, identity INTO head_epoch, base, head_identity FROM head WHERE one = 1;
+    SELECT epoch, seq, drawn_for INTO head_epoch, base, head_identity FROM head WHERE one = 1;
   END IF;
   COMMIT;
-  SET @levee_own = '';
+  SET is_committed = TRUE, @levee_own = '';
   IF NOT all_fired THEN
     CALL levee_identify_v1(current_identity);
   END IF;
@@ -116,16 +183,12 @@ END//
 
 -- The log is read in one statement, so in one snapshot. A page is the next commit and those that
 -- follow it within `page_size` changes.
-CREATE PROCEDURE IF NOT EXISTS levee_poll_v2(member_id BIGINT, applied BIGINT, page_size INT, identifying BOOLEAN)
+CREATE PROCEDURE IF NOT EXISTS levee_poll_v3(member_id BIGINT, applied BIGINT, page_size INT)
   SQL SECURITY INVOKER
 BEGIN
-  DECLARE current_identity VARCHAR(80) CHARACTER SET ascii;
-  CALL levee_require_primary_v1();
-  IF identifying THEN
-    CALL levee_identify_v1(current_identity);
-  END IF;
-  SELECT h.epoch, h.seq AS head, h.floor,
-         IF(identifying, h.identity = current_identity, LOCATE(@@server_uuid, h.identity) = 1) AS captured,
+  CALL levee_require_primary_v2(NULL, NULL, NULL);
+  SELECT h.epoch, h.seq AS head, h.floor, @@server_uuid AS server, LOCATE(@@server_uuid, h.drawn_for) = 1 AS accepted,
+         CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED) AS micros,
          EXISTS (SELECT 1 FROM pending) AS waiting,
          EXISTS (SELECT 1 FROM members m WHERE m.id = member_id AND NOT m.marked) AS registered,
          c.seq, c.changed

@@ -8,6 +8,7 @@ import dev.levee.base.Unavailable;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Position;
 import dev.levee.changes.Stamps;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
@@ -47,6 +48,7 @@ public final class Cache<K, V> {
   private final Definition<K, V> definition;
   private final Loop loop;
   private final ChangeLog log;
+  private final ServerClock clock;
   private final Tier<K, V> tier;
   private final Predicate<K> filter;
   private final long ttlMillis;
@@ -67,6 +69,7 @@ public final class Cache<K, V> {
     this.definition = definition;
     this.loop = caches.loop;
     this.log = caches.log;
+    this.clock = caches.clock;
     this.tier = tier;
     this.filter = filter;
     ttlMillis = caches.settings.cacheTtl.toMillis();
@@ -118,7 +121,7 @@ public final class Cache<K, V> {
       return null;
     }
     Entry<V> entry = memory.getIfPresent(key);
-    if (entry != null && isUnchanged(key, entry) && entry.expiresAt > System.currentTimeMillis()) {
+    if (entry != null && isUnchanged(key, entry) && entry.expiresAt > clock.millis()) {
       onHit.accept(key, entry);
       return counted(new Answer<>(entry.value, Origin.LOCAL, 0));
     }
@@ -152,7 +155,8 @@ public final class Cache<K, V> {
     return new Demand<>(
         key,
         new Position(stamps.epoch(), definition.validity().required(stamps, key)),
-        milliseconds);
+        milliseconds,
+        clock);
   }
 
   /** A flight belongs to no reader, so one that hangs up takes nothing from the others. */
@@ -189,7 +193,7 @@ public final class Cache<K, V> {
 
   private Uni<List<Entry<V>>> load(Source source, List<K> keys) {
     Position asOf = log.stamps().applied();
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     batchSizes.record(keys.size());
     return definition
         .loader()
@@ -228,7 +232,7 @@ public final class Cache<K, V> {
     if (entry == null || entry.value == null || !isUnchanged(key, entry)) {
       return null;
     }
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     long millis = now - entry.loadedAt;
     if (entry.expiresAt > now) {
       // Each poll vouched for it again.

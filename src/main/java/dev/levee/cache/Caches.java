@@ -12,6 +12,7 @@ import dev.levee.base.Settings;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Kind;
 import dev.levee.mysql.Database;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.micrometer.core.instrument.Counter;
@@ -46,6 +47,7 @@ public final class Caches {
 
   final Loop loop;
   final ChangeLog log;
+  final ServerClock clock;
   final Redis redis;
   final Settings settings;
   final MeterRegistry meters;
@@ -59,12 +61,14 @@ public final class Caches {
   Caches(
       Loop loop,
       ChangeLog log,
+      ServerClock clock,
       Redis redis,
       Database database,
       Settings settings,
       MeterRegistry meters) {
     this.loop = loop;
     this.log = log;
+    this.clock = clock;
     this.redis = redis;
     this.database = database;
     this.settings = settings;
@@ -78,7 +82,7 @@ public final class Caches {
    */
   public Cache<String, Body> documents(
       Kind kind, String table, int percent, Loader<String, Body> loader) {
-    RedisTier tier = new RedisTier(loop, redis, log, kind);
+    RedisTier tier = new RedisTier(loop, redis, log, clock, kind);
     janitor.serve(kind, tier);
     Definition<String, Body> definition =
         new Definition<>(

@@ -1,6 +1,7 @@
 package dev.levee.cache;
 
 import dev.levee.changes.Position;
+import dev.levee.mysql.ServerClock;
 
 /**
  * What a reader needs of an entry. Readers with the same demand can share one load.
@@ -8,9 +9,8 @@ import dev.levee.changes.Position;
  * @param required the key's last change, as known when the reader arrived
  * @param milliseconds how much life the entry must have left, which is more than none for a refresh
  */
-public record Demand<K>(K key, Position required, long milliseconds) {
+public record Demand<K>(K key, Position required, long milliseconds, ServerClock clock) {
   public boolean isMetBy(Entry<?> entry) {
-    return entry.asOf.reaches(required)
-        && entry.expiresAt - System.currentTimeMillis() > milliseconds;
+    return entry.asOf.reaches(required) && entry.expiresAt - clock.millis() > milliseconds;
   }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A loaded value with its stamp.
  *
- * <p>Times are on the wall clock, since entries pass between pods. They decide only when to load
+ * <p>Times are on MySQL's clock, since entries pass between pods. They decide only when to load
  * again, never whether an entry is fresh.
  */
 public final class Entry<V> {

@@ -3,6 +3,7 @@ package dev.levee.cache;
 import dev.levee.base.Body;
 import dev.levee.base.Loop;
 import dev.levee.changes.ChangeLog;
+import dev.levee.mysql.ServerClock;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
@@ -52,6 +53,7 @@ final class HotSet implements ChangeLog.Listener {
   private final Loop loop;
   private final Redis redis;
   private final ChangeLog log;
+  private final ServerClock clock;
   private final String key;
   private final long ttlMillis;
   private final Queue<Touch> touches = new ConcurrentLinkedQueue<>();
@@ -64,6 +66,7 @@ final class HotSet implements ChangeLog.Listener {
     this.loop = caches.loop;
     this.redis = caches.redis;
     this.log = caches.log;
+    this.clock = caches.clock;
     key = redis.key("hot", cache.definition().name());
     ttlMillis = caches.settings.cacheTtl.toMillis();
     cache.onHit(this::touch);
@@ -92,7 +95,7 @@ final class HotSet implements ChangeLog.Listener {
   /** Tells Redis what was read most here, and learns the members. */
   private Uni<Void> exchange() {
     List<String> read = mostRead();
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     Request update =
         Redis.script(UPDATE, List.of(key))
             .arg(now - IDLE_TTLS * ttlMillis)

@@ -3,6 +3,7 @@ package dev.levee.cache;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Position;
 import dev.levee.changes.Stamps;
+import dev.levee.mysql.ServerClock;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ public final class Memo<K, V> {
 
   private final long lifeMillis;
   private final ChangeLog log;
+  private final ServerClock clock;
   private final Validity<K, V> validity;
   private final Counter hits;
   private final com.github.benmanes.caffeine.cache.Cache<K, Entry<V>> results;
@@ -34,6 +36,7 @@ public final class Memo<K, V> {
       ToIntFunction<V> weigher) {
     this.lifeMillis = life.toMillis();
     this.log = caches.log;
+    this.clock = caches.clock;
     this.validity = validity;
     hits = caches.answers(name, Origin.LOCAL);
     results = caches.memory(percent, weigher);
@@ -47,7 +50,7 @@ public final class Memo<K, V> {
     Stamps stamps = log.stamps();
     if (entry == null
         || entry.value == null
-        || entry.expiresAt <= System.currentTimeMillis()
+        || entry.expiresAt <= clock.millis()
         || !stamps.admits(entry.asOf, validity.required(stamps, key, entry.value))) {
       return null;
     }
@@ -58,7 +61,7 @@ public final class Memo<K, V> {
   /** To be called before the work begins. Gives what keeps its result. */
   public Consumer<V> expect(K key) {
     Position asOf = log.stamps().applied();
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     return result ->
         results
             .asMap()

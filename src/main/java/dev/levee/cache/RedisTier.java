@@ -11,6 +11,7 @@ import dev.levee.base.Unavailable;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Position;
+import dev.levee.mysql.ServerClock;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
 import io.vertx.redis.client.Command;
@@ -82,15 +83,17 @@ final class RedisTier implements Tier<String, Body> {
   private final Loop loop;
   private final Redis redis;
   private final ChangeLog log;
+  private final ServerClock clock;
   private final Kind kind;
   private final Batcher<String, Optional<Entry<Body>>> looks;
   private final Batcher<String, Claim> claims;
   private final Batcher<Release, Boolean> releases;
 
-  RedisTier(Loop loop, Redis redis, ChangeLog log, Kind kind) {
+  RedisTier(Loop loop, Redis redis, ChangeLog log, ServerClock clock, Kind kind) {
     this.loop = loop;
     this.redis = redis;
     this.log = log;
+    this.clock = clock;
     this.kind = kind;
     looks = new Batcher<>(loop, LIMITS, this::lookAll);
     claims = new Batcher<>(loop, LIMITS, this::claimAll);
@@ -226,7 +229,7 @@ final class RedisTier implements Tier<String, Body> {
     } else {
       String stamp = new Stamped(entry.asOf, entry.loadedAt, entry.expiresAt).text();
       request
-          .arg(entry.expiresAt - System.currentTimeMillis())
+          .arg(entry.expiresAt - clock.millis())
           .arg(Bytes.concat((stamp + "\n").getBytes(UTF_8), entry.value.bytes()));
     }
   }

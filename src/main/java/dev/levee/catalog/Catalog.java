@@ -1,5 +1,7 @@
 package dev.levee.catalog;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import dev.levee.base.Body;
 import dev.levee.cache.Cache;
 import dev.levee.cache.Caches;
@@ -8,15 +10,36 @@ import dev.levee.documents.RowTable;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
 import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** The products, for the features that sell them. */
 @Singleton
 public final class Catalog {
   /** What a unit costs. */
-  public record Price(long amount, String currency) {}
+  public record Price(long amount, String currency) {
+    private static final JsonFactory JSON = new JsonFactory();
+
+    /** Of a product as it is served, whose price comes just before its currency. */
+    public static Price of(Body product) {
+      try (JsonParser parser = JSON.createParser(product.bytes())) {
+        parser.nextToken();
+        while (!parser.nextFieldName().equals("price")) {
+          parser.nextToken();
+        }
+        long amount = parser.nextLongValue(0);
+        parser.nextFieldName();
+        return new Price(amount, parser.nextTextValue());
+      } catch (IOException failure) {
+        throw new UncheckedIOException(failure);
+      }
+    }
+  }
 
   final ProductTable table = new ProductTable();
 
@@ -28,6 +51,11 @@ public final class Catalog {
 
   public Cache<String, Body> products() {
     return products;
+  }
+
+  /** Told the ids of the products that a transaction writes, within it. */
+  public void onSave(BiConsumer<Transaction, List<String>> listener) {
+    table.onSave(listener);
   }
 
   public void onDeletion(RowTable.DeletionListener listener) {

@@ -4,14 +4,23 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.levee.base.Body;
+import dev.levee.changes.Commit;
+import dev.levee.changes.Kind;
+import dev.levee.documents.Attributes;
 import dev.levee.documents.RowTable;
 import dev.levee.http.Fields;
 import dev.levee.http.Json;
 import dev.levee.mysql.Sql;
+import dev.levee.mysql.Transaction;
+import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import java.util.Currency;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Products as JSON and as rows. */
@@ -23,13 +32,43 @@ final class ProductTable extends RowTable<Product> {
           .map(Currency::getCurrencyCode)
           .collect(Collectors.toUnmodifiableSet());
 
+  private BiConsumer<Transaction, List<String>> onSave = (transaction, ids) -> {};
+
   ProductTable() {
     super("products", "id", "name", "description", "category", "price", "currency", "attributes");
   }
 
   @Override
-  public boolean logsEachReplacement() {
-    return true;
+  public Optional<Commit.Change> replacement(Product product) {
+    return Optional.of(new Commit.Change(Kind.PRODUCT, product.id()));
+  }
+
+  @Override
+  public Product patched(Product before, Product after) {
+    return new Product(
+        after.id(),
+        after.name(),
+        after.description(),
+        after.category(),
+        after.price(),
+        after.currency(),
+        Attributes.patched(before.attributes(), after.attributes()));
+  }
+
+  @Override
+  public Uni<Void> save(Transaction transaction, List<Product> created, List<Product> replaced) {
+    List<String> ids = Stream.concat(created.stream(), replaced.stream()).map(Product::id).toList();
+    return super.save(transaction, created, replaced)
+        .invoke(
+            () -> {
+              if (!ids.isEmpty()) {
+                onSave.accept(transaction, ids);
+              }
+            });
+  }
+
+  void onSave(BiConsumer<Transaction, List<String>> listener) {
+    onSave = listener;
   }
 
   @Override
@@ -67,7 +106,7 @@ final class ProductTable extends RowTable<Product> {
     }
     json.put("price", product.price()).put("currency", product.currency());
     if (product.attributes() != null) {
-      json.putRawValue("attributes", new RawValue(product.attributes()));
+      json.putRawValue("attributes", new RawValue(Attributes.asJson(product.attributes())));
     }
     return Json.encode(json);
   }

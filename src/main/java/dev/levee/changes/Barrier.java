@@ -6,6 +6,7 @@ import com.google.common.primitives.Longs;
 import dev.levee.base.Loop;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
+import dev.levee.mysql.Primary;
 import dev.levee.redis.Broadcast;
 import dev.levee.redis.Redis;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -35,9 +36,11 @@ public final class Barrier {
   /** Allows for pods whose clocks run at slightly different rates. */
   private static final Duration LONGEST = Lease.TERM.plusMillis(5);
 
-  /** Other pods go on renewing their leases until they find that a trigger is gone. */
-  private static final Duration LONGEST_UNCAPTURED =
-      LONGEST.plus(Follower.TRIGGERS_TRUSTED).plusMillis(5);
+  /**
+   * Other pods go on renewing their leases until they find that a trigger is gone, or that their
+   * server is no longer the primary.
+   */
+  static final Duration LONGEST_UNCAPTURED = Primary.TRUSTED.plusMillis(10);
 
   private static final String ASK = "ask";
   private static final String REPORT = "report";

@@ -1,26 +1,20 @@
 package dev.levee.changes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
-import com.google.common.io.Resources;
 import dev.levee.base.Condition;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.MysqlError;
+import dev.levee.mysql.Primary;
 import dev.levee.mysql.Sql;
 import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
 import jakarta.inject.Singleton;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,25 +23,20 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Capture {
-  private record Trigger(String name, String table, Sql create) {}
-
-  private static final Pattern TRIGGER = Pattern.compile("EXISTS (\\w+) AFTER \\w+ ON (\\w+)");
-
   /** A dump that is being loaded brings its own triggers, and would fail on finding them there. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
-  private final List<Sql> procedures = statements("procedures.sql").map(Sql::of).toList();
-  private final List<Trigger> triggers = statements("triggers.sql").map(Capture::trigger).toList();
+  private final Routines routines = new Routines();
   private final Loop loop;
   private final Lane lane;
-  private final ChangeLog log;
+  private final Primary primary;
   private final Condition condition = new Condition("Change capture");
   private boolean repairing;
 
-  Capture(Loop loop, Database database, ChangeLog log) {
+  Capture(Loop loop, Database database, Primary primary) {
     this.loop = loop;
     this.lane = database.chores;
-    this.log = log;
+    this.primary = primary;
   }
 
   public @Nullable String problem() {
@@ -63,7 +52,7 @@ public final class Capture {
         .chain(this::vouch);
   }
 
-  /** A poll has found all in order, whichever pod put it so. */
+  /** An inspection has found all in order, whichever pod put it so. */
   void confirmed() {
     if (!repairing) {
       condition.mended();
@@ -76,7 +65,7 @@ public final class Capture {
     }
   }
 
-  /** The follower has found that the server or its triggers are not the ones of the epoch. */
+  /** The server or its triggers are not the ones of the epoch. */
   void repair() {
     if (repairing) {
       return;
@@ -115,21 +104,30 @@ public final class Capture {
   private Uni<Void> vouch() {
     Sql identify =
         Sql.of(
-            "CALL levee_identify_v1(@levee_identity); SELECT @levee_identity, epoch FROM head WHERE identity <> @levee_identity");
-    return lane.select(identify)
+            """
+            CALL levee_require_primary_v2(NULL, NULL, NULL);
+            CALL levee_identify_v1(@levee_identity);
+            SELECT @levee_identity, epoch, drawn_for <> '' AND LOCATE(@@server_uuid, drawn_for) <> 1
+              FROM head WHERE drawn_for <> @levee_identity""");
+    return lane.execute(identify)
         .call(this::requireComplete)
-        .chain(
-            rows ->
-                runAll(
-                    rows.stream()
-                        .map(
-                            row ->
-                                Sql.of(
-                                    "CALL levee_draw_epoch_v1(?, ?); UPDATE head SET identity = ?",
-                                    row.getLong(1),
-                                    log.stamps().epoch(),
-                                    row.getString(0)))
-                        .toList()));
+        .chain(rows -> Loop.inTurn(rows, this::accept));
+  }
+
+  /** On a new server, writes wait for every lease to end until those of the old one must have. */
+  private Uni<?> accept(Row identity) {
+    Sql accept =
+        Sql.of(
+            """
+            CALL levee_require_primary_v2(LEFT(?, 36), 0, NULL);
+            CALL levee_draw_epoch_v1(?, ?);
+            UPDATE head SET drawn_for = ?""",
+            identity.getString(0),
+            identity.getLong(1),
+            primary.epoch(),
+            identity.getString(0));
+    return loop.sleep(identity.getBoolean(2) ? Barrier.LONGEST_UNCAPTURED : Duration.ZERO)
+        .chain(() -> lane.execute(accept));
   }
 
   private Uni<?> requireComplete() {
@@ -147,63 +145,27 @@ public final class Capture {
     return lane.execute(
             Sql.of(
                 "SELECT routine_name FROM information_schema.routines WHERE routine_schema = DATABASE()"))
-        .map(rows -> Lists.transform(rows, row -> "EXISTS " + row.getString(0) + "("))
-        .map(
-            present ->
-                procedures.stream()
-                    .filter(create -> present.stream().noneMatch(create.text()::contains))
-                    .toList());
+        .map(rows -> routines.missingProcedures(Lists.transform(rows, row -> row.getString(0))));
   }
 
-  /** The statements that would put the triggers right. */
   private Uni<List<Sql>> mending() {
-    return lane.selectById(
+    return lane.execute(
             Sql.of(
-                "SELECT trigger_name, event_object_table FROM information_schema.triggers WHERE trigger_schema = DATABASE()"),
-            row -> row.getString(1))
+                "SELECT trigger_name, event_object_table FROM information_schema.triggers WHERE trigger_schema = DATABASE()"))
         .map(
-            tables -> {
-              List<Sql> statements = new ArrayList<>();
-              for (Trigger trigger : triggers) {
-                String table = tables.get(trigger.name());
-                if (table != null && !table.equals(trigger.table())) {
-                  // RENAME TABLE takes a trigger along.
-                  statements.add(Sql.of("DROP TRIGGER IF EXISTS " + trigger.name()));
-                }
-                if (!trigger.table().equals(table)) {
-                  statements.add(trigger.create());
-                }
-              }
-              return statements;
-            });
+            rows ->
+                routines.mending(
+                    rows.stream()
+                        .collect(
+                            Collectors.toMap(row -> row.getString(0), row -> row.getString(1)))));
   }
 
   private Uni<Void> tablesAreFree() {
     return runAll(
-        triggers.stream()
-            .map(Trigger::table)
-            .distinct()
-            .map(table -> Sql.of("SELECT 1 FROM " + table + " LIMIT 1"))
-            .toList());
+        Lists.transform(routines.tables(), table -> Sql.of("SELECT 1 FROM " + table + " LIMIT 1")));
   }
 
   private Uni<Void> runAll(List<Sql> statements) {
     return Loop.inTurn(statements, lane::execute);
-  }
-
-  private static Trigger trigger(String create) {
-    var names = TRIGGER.matcher(create).results().findFirst().orElseThrow();
-    return new Trigger(names.group(1), names.group(2), Sql.of(create));
-  }
-
-  private static Stream<String> statements(String file) {
-    try {
-      return Splitter.on("//")
-          .trimResults()
-          .omitEmptyStrings()
-          .splitToStream(Resources.toString(Resources.getResource("db/routines/" + file), UTF_8));
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
   }
 }

@@ -20,7 +20,7 @@ public final class ChangeLog {
 
   private final Lease lease = new Lease(System::nanoTime);
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
-  private volatile Stamps stamps = new Stamps(new Position(0, 0));
+  private volatile Stamps stamps = new Stamps(Position.NOWHERE);
 
   public Lease lease() {
     return lease;
@@ -57,6 +57,12 @@ public final class ChangeLog {
       }
     }
     stamps.advance(commit.seq());
+  }
+
+  /** The log that the pod has followed is no longer the shop's. */
+  void abandon() {
+    lease.revoke();
+    restartAt(Position.NOWHERE);
   }
 
   /** Goes on from a place that does not follow from the last one. */

@@ -13,6 +13,13 @@ public record Commit(long seq, List<Change> changes) {
   /** How many changes back a new pod starts. Older entries in Redis cost it one reload each. */
   public static final int HISTORY = 20_000;
 
+  /** The changes as a row of the log holds them. */
+  public static String encode(List<Change> changes) {
+    JsonArray changed = new JsonArray();
+    changes.forEach(change -> changed.add(JsonArray.of(change.kind().label(), change.id())));
+    return changed.encode();
+  }
+
   /** From the columns {@code seq} and {@code changed}. */
   public static Commit read(Row row) {
     JsonArray changed = new JsonArray(row.getString("changed"));

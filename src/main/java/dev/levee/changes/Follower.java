@@ -6,6 +6,8 @@ import dev.levee.base.Unavailable;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.MysqlError;
+import dev.levee.mysql.Primary;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Sql;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,6 +17,8 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Follower {
-  /**
-   * Looking the triggers up is most of a poll's cost, so polls rely on the last look for this long.
-   * With a lease on top, it must stay below the second within which any writer's change shows.
-   */
-  static final Duration TRIGGERS_TRUSTED = Duration.ofMillis(350);
-
   private static final Duration INTERVAL = Duration.ofMillis(100);
 
   /** Polls that follow each other with no gap starve the writers once there are many pods. */
@@ -43,6 +41,9 @@ public final class Follower {
   private final ChangeLog log;
   private final Members members;
   private final Capture capture;
+  private final Inspector inspector;
+  private final Primary primary;
+  private final ServerClock clock;
   private final Condition condition = new Condition("The change log");
   private Runnable onHead = () -> {};
   private Runnable cancelTimer = () -> {};
@@ -53,9 +54,6 @@ public final class Follower {
   /** The start of the last call that left nothing pending. */
   private long drainedAt = System.nanoTime() - Lease.TERM.toNanos();
 
-  /** The start of the last poll that found the triggers in place. */
-  private long identifiedAt = System.nanoTime() - Lease.TERM.toNanos();
-
   private volatile long head;
 
   Follower(
@@ -64,19 +62,33 @@ public final class Follower {
       ChangeLog log,
       Members members,
       Capture capture,
+      Inspector inspector,
+      Primary primary,
+      ServerClock clock,
       MeterRegistry meters) {
     this.loop = loop;
     this.lane = database.log;
     this.log = log;
     this.members = members;
     this.capture = capture;
+    this.inspector = inspector;
+    this.primary = primary;
+    this.clock = clock;
+    primary.onMove(log::abandon);
+
     Gauge.builder("levee.lease.held", () -> log.lease().isHeld() ? 1 : 0).register(meters);
     Gauge.builder("levee.log.lag", this::lag).register(meters);
   }
 
   /** Registers, and follows from then on. */
   public Uni<Void> start() {
-    return loop.call(() -> members.join().invoke(this::run));
+    return loop.call(
+        () ->
+            inspector
+                .begin()
+                .chain(members::join)
+                .invoke(this::run)
+                .invoke(() -> inspector.start(this::wake)));
   }
 
   public long head() {
@@ -89,7 +101,10 @@ public final class Follower {
   }
 
   public @Nullable String problem() {
-    return capture.problem() != null ? capture.problem() : condition.problem();
+    return Stream.of(capture.problem(), condition.problem(), inspector.problem())
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Told whenever a poll has reached the head. */
@@ -131,13 +146,12 @@ public final class Follower {
     long start = System.nanoTime();
     lastPoll = start;
     Position from = log.stamps().applied();
-    boolean identifying = start - identifiedAt > TRIGGERS_TRUSTED.toNanos();
-    Sql poll =
-        Sql.of("CALL levee_poll_v2(?, ?, ?, ?)", members.self(), from.seq(), PAGE, identifying);
+
+    Sql poll = Sql.of("CALL levee_poll_v3(?, ?, ?)", members.self(), from.seq(), PAGE);
     loop.background(
         () ->
             lane.execute(poll)
-                .chain(page -> follow(page, from, start, identifying))
+                .chain(page -> follow(page, from, start))
                 .invoke(condition::mended)
                 .replaceWithVoid()
                 .onFailure()
@@ -161,22 +175,24 @@ public final class Follower {
    * {@code applied} is as of the poll's start: the pod's own commits may since have passed its
    * head.
    */
-  private Uni<?> follow(List<Row> page, Position applied, long start, boolean identifying) {
+  private Uni<?> follow(List<Row> page, Position applied, long start) {
     if (page.isEmpty()) {
       throw new Unavailable("the head row is missing");
     }
     Row state = page.get(0);
     long epoch = state.getLong("epoch");
     head = state.getLong("head");
-    if (!state.getBoolean("captured")) {
+    clock.read(state.getLong("micros"), start);
+    if (primary.found(state.getString("server")) || applied.epoch() != log.stamps().epoch()) {
+      // The pod has left the log that it asked about.
+      woken = true;
+      return Uni.createFrom().voidItem();
+    }
+    if (!state.getBoolean("accepted")) {
       capture.repair();
       return Uni.createFrom().voidItem();
     }
-    if (identifying) {
-      identifiedAt = start;
-      capture.confirmed();
-    }
-    if (epoch < applied.epoch() || (epoch == applied.epoch() && head < applied.seq())) {
+    if (epoch < primary.epoch() || (epoch == applied.epoch() && head < applied.seq())) {
       return drawEpoch(epoch);
     }
     if (epoch != applied.epoch() || state.getLong("floor") > applied.seq()) {
@@ -204,7 +220,9 @@ public final class Follower {
       return members.register();
     }
     boolean waiting = state.getBoolean("waiting");
-    log.lease().renew(waiting ? drainedAt : start);
+    long completeAt = waiting ? drainedAt : start;
+    inspector.caughtUp(completeAt);
+    log.lease().renew(completeAt, inspector.vouchedAt());
     return waiting && start - drainedAt > INTERVAL.toNanos() / 2
         ? sequence()
         : Uni.createFrom().voidItem();
@@ -213,17 +231,23 @@ public final class Follower {
   /** MySQL has gone back in time, so a seq no longer says what a cache holds. */
   private Uni<?> drawEpoch(long replaced) {
     woken = true;
-    return lane.execute(Sql.of("CALL levee_draw_epoch_v1(?, ?)", replaced, log.stamps().epoch()));
+    return lane.execute(Sql.of("CALL levee_draw_epoch_v1(?, ?)", replaced, primary.epoch()));
   }
 
   private Uni<?> restart() {
-    Sql start = Sql.of("SELECT epoch, GREATEST(floor, seq - ?) FROM head", Commit.HISTORY);
-    return lane.select(start, row -> new Position(row.getLong(0), row.getLong(1)))
-        .invoke(
-            positions ->
-                positions.stream()
-                    .filter(position -> position.epoch() >= log.stamps().epoch())
-                    .forEach(log::restartAt));
+    Sql start =
+        Sql.of(
+            "SELECT epoch, GREATEST(floor, seq - ?), @@server_uuid FROM head WHERE LOCATE(@@server_uuid, drawn_for) = 1",
+            Commit.HISTORY);
+    return lane.execute(start).invoke(rows -> rows.forEach(this::restartAt));
+  }
+
+  private void restartAt(Row start) {
+    long epoch = start.getLong(0);
+    if (!primary.found(start.getString(2)) && epoch >= primary.epoch()) {
+      primary.follow(start.getString(2), epoch);
+      log.restartAt(new Position(epoch, start.getLong(1)));
+    }
   }
 
   /** Numbers what other writers have committed. The poll after it can then renew the lease. */

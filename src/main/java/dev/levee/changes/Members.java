@@ -31,12 +31,14 @@ public final class Members {
 
   private final Loop loop;
   private final Lane lane;
+  private final Inspector inspector;
   private volatile long self;
   private volatile List<Member> all = List.of();
   private int beatsInARow;
   private long lastBeat;
 
-  Members(Loop loop, Database database, MeterRegistry meters) {
+  Members(Loop loop, Database database, Inspector inspector, MeterRegistry meters) {
+    this.inspector = inspector;
     this.loop = loop;
     this.lane = database.log;
     loop.every(HEARTBEAT, this::beat);
@@ -52,9 +54,16 @@ public final class Members {
     return all;
   }
 
-  /** With no pod alive, nobody can have noticed a restore, so Redis cannot be trusted. */
+  /**
+   * Redis can be trusted only on the word of a live pod that has seen the tables as they now are.
+   * Otherwise nobody may have noticed a restore or a TRUNCATE.
+   */
   Uni<Void> join() {
-    return lane.select(Sql.of("SELECT 1 FROM members WHERE NOT marked AND NOT (?) LIMIT 1", SILENT))
+    return lane.execute(
+            Sql.of(
+                "SELECT 1 FROM members WHERE NOT marked AND NOT (?) AND inspected = ? LIMIT 1",
+                SILENT,
+                inspector.state()))
         .call(
             alive ->
                 alive.isEmpty()
@@ -80,7 +89,11 @@ public final class Members {
 
   private Uni<Void> beat() {
     List<Sql> statements = new ArrayList<>();
-    statements.add(Sql.of("UPDATE members SET seen = NOW(3) WHERE id = ?", self));
+    statements.add(
+        Sql.of(
+            "UPDATE members SET seen = NOW(3), inspected = ? WHERE id = ?",
+            inspector.state(),
+            self));
     long sinceLastBeat = System.nanoTime() - lastBeat;
     if (sinceLastBeat > 2 * HEARTBEAT.toNanos()) {
       beatsInARow = 0;

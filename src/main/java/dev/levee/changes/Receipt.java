@@ -1,5 +1,7 @@
 package dev.levee.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.levee.base.Unavailable;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.Sql;
@@ -8,7 +10,6 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.JsonArray;
 import io.vertx.sqlclient.Row;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What the sequencer says after a commit.
  *
  * @param drained whether everything committed before it lies at or below the position
- * @param captured whether the triggers are as they were when the epoch was drawn
+ * @param captured whether the server and the triggers are as they were when the epoch was drawn
  * @param own the row that the call added to the log, if the pod had applied all before it
  * @param receivedAt the monotonic time, which is no earlier than the commit
  */
@@ -34,10 +35,11 @@ public record Receipt(
   static Uni<Receipt> commit(Transaction transaction, ChangeLog log) {
     Position applied = log.stamps().applied();
     // A pod without the lease may have slept through a restore, which only the triggers' ages show.
-    Integer foreseen = log.lease().isHeld() ? transaction.foreseen() : null;
+    String foreseen = log.lease().isHeld() ? transaction.foreseen() : null;
     return transaction
-        .select(Sql.of("CALL levee_commit_v2(?, ?, ?)", applied.epoch(), applied.seq(), foreseen))
-        .map(Receipt::of);
+        .select(
+            Sql.of("CALL levee_commit_v3(?, ?, ?)", transaction.proof(), applied.seq(), foreseen))
+        .map(Receipt::read);
   }
 
   /** Numbers what others have committed. */
@@ -45,13 +47,21 @@ public record Receipt(
     return lane.transaction(true, transaction -> commit(transaction, log));
   }
 
+  /** Any other failure would be taken for a command's, and the committed work run again. */
+  private static Receipt read(List<Row> rows) {
+    try {
+      return of(rows);
+    } catch (RuntimeException unreadable) {
+      throw new Unavailable("The change log cannot be read.");
+    }
+  }
+
   private static Receipt of(List<Row> rows) {
     Row head = rows.get(0);
-    Long epoch = head.getLong("epoch");
-    if (epoch == null) {
-      throw new Unavailable("The change log is being restored.");
-    }
-    JsonArray members = Objects.requireNonNullElseGet(head.getJsonArray("members"), JsonArray::new);
+    // Null while a restore has the row away.
+    long epoch = requireNonNull(head.getLong("epoch"));
+    JsonArray members =
+        head.getValue("members") == null ? new JsonArray() : head.getJsonArray("members");
     return new Receipt(
         new Position(epoch, head.getLong("seq")),
         head.getBoolean("drained"),

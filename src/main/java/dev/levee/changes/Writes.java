@@ -5,6 +5,7 @@ import dev.levee.base.Unavailable;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.MysqlError;
+import dev.levee.mysql.Primary;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -37,6 +38,7 @@ public final class Writes {
   private final ChangeLog log;
   private final Barrier barrier;
   private final Capture capture;
+  private final Primary primary;
 
   Writes(
       Loop loop,
@@ -44,6 +46,7 @@ public final class Writes {
       ChangeLog log,
       Barrier barrier,
       Capture capture,
+      Primary primary,
       MeterRegistry meters) {
     this.loop = loop;
     this.meters = meters;
@@ -51,6 +54,7 @@ public final class Writes {
     this.log = log;
     this.barrier = barrier;
     this.capture = capture;
+    this.primary = primary;
   }
 
   /** A queue whose commands share transactions. */
@@ -72,7 +76,8 @@ public final class Writes {
 
   /** Makes every pod drop what it has cached. */
   public Uni<Void> drawEpoch() {
-    return runStatement(Sql.of("CALL levee_draw_epoch_v1(NULL, ?)", log.stamps().epoch()));
+    return loop.call(
+        () -> runStatement(Sql.of("CALL levee_draw_epoch_v1(NULL, ?)", primary.epoch())));
   }
 
   /** Passes the barrier for the receipt or, without one, for all that has been committed by now. */
@@ -95,7 +100,7 @@ public final class Writes {
               boolean locked = failure instanceof MysqlError error && error.isLocked();
               boolean outage =
                   failure instanceof Unavailable
-                      && !(failure instanceof MysqlError error && error.isConflict());
+                      && !(failure instanceof MysqlError error && error.isRefusal());
               // Once the batch has waited out a lock, its parts do not wait again.
               if (locked
                   ? commands.stream().map(batch::locks).distinct().count() > 1

@@ -12,41 +12,36 @@ import dev.levee.changes.Writes;
 import dev.levee.deals.Quotas;
 import dev.levee.deals.Slots;
 import dev.levee.documents.Attempts;
+import dev.levee.documents.Constraints;
 import dev.levee.http.Conditions;
 import dev.levee.http.Problem;
 import dev.levee.mysql.Database;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Transaction;
 import dev.levee.users.UserTable;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Takes orders into the group commit, and releases holds when their time is up. */
+/** Takes orders into the group commit. */
 @Singleton
 public final class Checkout implements Batch<Order, Reservation> {
-  private static final Duration EXPIRY_PAUSE = Duration.ofMillis(400);
+
   private static final Duration PURGE_PAUSE = Duration.ofSeconds(10);
 
-  /** A hold is promised to be released within this of its time. */
-  private static final Duration OVERDUE = Duration.ofSeconds(2);
-
   private final Database database;
+  private final ServerClock clock;
   private final Slots slots;
   private final SoldOut soldOut;
   private final GroupCommit<Order, Reservation> commits;
   private final Map<String, Counter> outcomes;
-
-  /** As many as the last look for due holds found, so it takes no query of its own. */
-  private volatile long overdue;
 
   Checkout(
       Loop loop,
@@ -54,9 +49,12 @@ public final class Checkout implements Batch<Order, Reservation> {
       Writes writes,
       Caches caches,
       Slots slots,
+      ServerClock clock,
       UserTable users,
       MeterRegistry meters) {
+
     this.database = database;
+    this.clock = clock;
     this.slots = slots;
     soldOut = new SoldOut(loop, caches, database.loads, slots);
     commits = writes.grouped("reservation", this);
@@ -64,22 +62,15 @@ public final class Checkout implements Batch<Order, Reservation> {
         Maps.toMap(
             List.of("granted", "refused", "failed"),
             outcome -> meters.counter("levee.reservations", "outcome", outcome));
-    Gauge.builder("levee.holds.overdue", () -> overdue).register(meters);
-    users.onDeletion(
-        (transaction, userId) -> {
-          ReservationTable.erase(transaction, userId);
-
-          return Uni.createFrom().voidItem();
-        });
-    loop.every(EXPIRY_PAUSE, () -> Loop.repeat(this::expireSome));
+    users.onDeletion(ErasedBuyers::erase);
     loop.everyInSteps(PURGE_PAUSE, () -> Attempts.purgeStep(database.chores));
-    loop.everyInSteps(PURGE_PAUSE, () -> Quotas.purgeStep(database.chores, slots));
+    loop.everyInSteps(PURGE_PAUSE, () -> Quotas.purgeStep(database.chores));
+    loop.everyInSteps(PURGE_PAUSE, () -> ErasedBuyers.purgeStep(database.chores));
   }
 
   /** How many holds should have been released by now, and have not been. */
   public Uni<Long> overdueHolds() {
-    return ReservationTable.countDue(
-        database.queries, System.currentTimeMillis() - OVERDUE.toMillis());
+    return ReservationTable.countDue(database.queries, clock.millis() - Expiry.OVERDUE.toMillis());
   }
 
   Uni<Reservation> create(Order.Create order) {
@@ -102,29 +93,13 @@ public final class Checkout implements Batch<Order, Reservation> {
         : Uni.createFrom().failure(Problem.notFound());
   }
 
-  /** Every pod does this. The row's lock lets only the first of them give the units back. */
-  private Uni<Boolean> expireSome() {
-    int step = 2 * GroupCommit.CAPACITY;
-    return ReservationTable.due(database.chores, System.currentTimeMillis(), step)
-        .chain(
-            due -> {
-              long late = System.currentTimeMillis() - OVERDUE.toMillis();
-              overdue = due.stream().filter(hold -> hold.expiresAt() <= late).count();
-              // Buyers queue behind these, so a step is bounded by its lines too.
-              List<Uni<Reservation>> releases = new ArrayList<>();
-              for (int lines = 0; releases.size() < due.size() && lines < 4 * step; ) {
-                ReservationTable.Due hold = due.get(releases.size());
-                lines += ReservationTable.linesOf(hold.id());
-                releases.add(
-                    commits.submit(new Order.Move(hold.id(), Conditions.NONE, Status.EXPIRED)));
-              }
-              return due.isEmpty()
-                  ? Uni.createFrom().item(false)
-                  : Uni.join()
-                      .all(releases)
-                      .andFailFast()
-                      .replaceWith(due.size() == step || releases.size() < due.size());
-            });
+  Uni<Reservation> expire(String id) {
+    return commits.submit(new Order.Move(id, Conditions.NONE, Status.EXPIRED));
+  }
+
+  @Override
+  public Throwable explain(Throwable failure) {
+    return Constraints.explain(failure);
   }
 
   @Override

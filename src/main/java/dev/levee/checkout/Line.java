@@ -1,5 +1,7 @@
 package dev.levee.checkout;
 
+import dev.levee.deals.Sale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 record Line(String productId, long quantity, long unitPrice, String currency, @Nullable Long slot) {
   Line times(long units) {
     return new Line(productId, units, unitPrice, currency, slot);
+  }
+
+  /** Empty at the list price. */
+  Optional<Sale> sale() {
+    return Optional.ofNullable(slot).map(start -> new Sale(start, productId));
   }
 
   Wanted.Item item() {

@@ -3,9 +3,11 @@ package dev.levee.checkout;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.levee.base.Body;
+import dev.levee.deals.Sale;
 import dev.levee.http.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 record Reservation(
     String id, @Nullable String userId, Status status, long expiresAt, List<Line> lines) {
+  /** The deals that it has units of. */
+  List<Sale> sales() {
+    return lines.stream().map(Line::sale).flatMap(Optional::stream).distinct().toList();
+  }
+
   Reservation with(Status next) {
     return new Reservation(id, userId, next, expiresAt, lines);
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.google.common.collect.Lists;
 import dev.levee.http.Json;
 import dev.levee.http.Paging;
+import dev.levee.http.Problem;
 import dev.levee.http.Reply;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -28,7 +30,9 @@ import java.util.regex.Pattern;
  */
 final class ReservationTable {
   /** A hold whose time is up. */
-  record Due(String id, long expiresAt) {}
+  record Due(String id, long expiresAt) {
+    static final Due NONE = new Due("", Long.MIN_VALUE);
+  }
 
   private static final Sql SELECT =
       Sql.of("SELECT id, user_id, status, expires_at, cart FROM reservations");
@@ -52,7 +56,18 @@ final class ReservationTable {
 
   /** How many lines the reservation was made with. */
   static int linesOf(String id) {
-    return Math.max(1, (int) UUID.fromString(id).getMostSignificantBits() & LINES_MASK);
+    return couldExist(id)
+        ? Math.max(1, (int) UUID.fromString(id).getMostSignificantBits() & LINES_MASK)
+        : 1;
+  }
+
+  /** As many of the first ids as have about so many lines together. */
+  static List<String> fitting(List<String> ids, int mostLines) {
+    int count = 0;
+    for (int lines = 0; count < ids.size() && lines < mostLines; count++) {
+      lines += linesOf(ids.get(count));
+    }
+    return ids.subList(0, count);
   }
 
   static boolean couldExist(String id) {
@@ -65,6 +80,33 @@ final class ReservationTable {
 
   static Uni<Map<String, Reservation>> lock(Transaction transaction, Collection<String> ids) {
     return select(transaction, ids, transaction::locking);
+  }
+
+  /** Those of the reservations that can be read and that nobody has locked. */
+  static Uni<List<Reservation>> findFree(Source source, List<String> ids) {
+    return readable(source, Sql.of("? WHERE id IN (?) FOR SHARE SKIP LOCKED", SELECT, ids));
+  }
+
+  /** Those of the reservations that can be read. */
+  static Uni<List<Reservation>> findReadable(Source source, List<String> ids) {
+    return readable(source, Sql.of("? WHERE id IN (?)", SELECT, ids));
+  }
+
+  /** The user's open reservations that have a deal line, which is one that ends in a number. */
+  static Uni<List<Reservation>> lockLiveDeals(Transaction transaction, String userId) {
+    return readable(
+        transaction,
+        transaction.locking(
+            Sql.of(
+                "? WHERE user_id = ? AND status IN ('held', 'confirmed') AND cart REGEXP '[0-9]]'",
+                SELECT,
+                userId)));
+  }
+
+  private static Uni<List<Reservation>> readable(Source source, Sql query) {
+    return source
+        .select(query, ReservationTable::tryRead)
+        .map(found -> found.stream().flatMap(Optional::stream).toList());
   }
 
   /** Oldest first. Carts differ a thousandfold, so they are measured before they are read. */
@@ -99,11 +141,17 @@ final class ReservationTable {
                                 idOf)));
   }
 
-  static Uni<List<Due>> due(Source source, long before, int most) {
+  static Uni<List<Due>> due(Source source, long before, Due after, int most) {
     return source.select(
         Sql.of(
-            "SELECT id, expires_at FROM reservations WHERE status = 'held' AND expires_at <= ? ORDER BY expires_at LIMIT ?",
+            """
+            SELECT id, expires_at FROM reservations
+             WHERE status = 'held' AND expires_at <= ? AND (expires_at > ? OR (expires_at = ? AND id > ?))
+             ORDER BY expires_at, id LIMIT ?""",
             before,
+            after.expiresAt(),
+            after.expiresAt(),
+            after.id(),
             most),
         row -> new Due(row.getString(0), row.getLong(1)));
   }
@@ -159,8 +207,28 @@ final class ReservationTable {
   }
 
   private static Reservation read(Row row) {
+    return tryRead(row)
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "The cart of reservation " + row.getString(0) + " cannot be read."));
+  }
+
+  private static Optional<Reservation> tryRead(Row row) {
+    JsonNode cart;
+    try {
+      cart = Json.parse(row.getString(4));
+    } catch (Problem malformed) {
+      return Optional.empty();
+    }
+    if (!cart.isArray()) {
+      return Optional.empty();
+    }
     List<Line> lines = new ArrayList<>();
-    for (JsonNode line : Json.parse(row.getString(4))) {
+    for (JsonNode line : cart) {
+      if (!line.path(0).isTextual() || line.path(1).asLong() < 1) {
+        return Optional.empty();
+      }
       lines.add(
           new Line(
               line.path(0).asText(),
@@ -169,11 +237,12 @@ final class ReservationTable {
               line.path(3).asText(),
               line.path(4).isNull() ? null : line.path(4).asLong()));
     }
-    return new Reservation(
-        row.getString(0),
-        row.getString(1),
-        Status.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
-        row.getLong(3),
-        lines);
+    return Optional.of(
+        new Reservation(
+            row.getString(0),
+            row.getString(1),
+            Status.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
+            row.getLong(3),
+            lines));
   }
 }

@@ -16,7 +16,7 @@ enum Status {
       case HELD -> false;
       case CONFIRMED -> this == HELD || this == EXPIRED;
       case FULFILLED -> this == CONFIRMED;
-      case CANCELLED -> this == HELD || this == CONFIRMED;
+      case CANCELLED -> this == HELD || this == CONFIRMED || this == EXPIRED;
       case EXPIRED -> this == HELD;
     };
   }

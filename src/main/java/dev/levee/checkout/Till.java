@@ -2,6 +2,7 @@ package dev.levee.checkout;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.levee.catalog.Catalog;
+import dev.levee.deals.Buyer;
 import dev.levee.deals.Offer;
 import dev.levee.deals.Quotas;
 import dev.levee.deals.Sale;
@@ -31,7 +32,7 @@ final class Till {
   }
 
   /** Turns what is held into what is wanted. Units that stay keep their price, the oldest first. */
-  List<Line> grant(@Nullable String userId, List<Line> held, List<Wanted> cart) {
+  List<Line> grant(Buyer buyer, List<Line> held, List<Wanted> cart) {
     Map<Wanted.Item, List<Line>> heldByItem =
         held.stream().collect(Collectors.groupingBy(Line::item));
     for (Wanted wanted : cart) {
@@ -41,9 +42,10 @@ final class Till {
     }
     List<Line> lines = new ArrayList<>();
     for (Wanted wanted : cart) {
-      lines.addAll(price(userId, wanted, heldByItem.getOrDefault(wanted.item(), List.of())));
+      lines.addAll(
+          price(buyer.userId(), wanted, heldByItem.getOrDefault(wanted.item(), List.of())));
     }
-    move(userId, held, lines);
+    move(buyer, held, lines);
     return lines;
   }
 
@@ -80,7 +82,7 @@ final class Till {
     if (!wanted.item().deal()) {
       return new Line(id, units, price.amount(), price.currency(), null);
     }
-    Offer offer = quotas.offer(new Sale(slot, id));
+    Offer offer = quotas.offer(new Sale(slot, id), price);
     if (offer.perUserLimit() != null && userId == null) {
       throw Problem.invalid(
           "userId", "is required for the deal on " + id + ", which has a limit for each user");
@@ -106,11 +108,11 @@ final class Till {
    * Gives back the one set of lines and takes the other, all or nothing. Only what grows is
    * checked.
    */
-  void move(@Nullable String userId, List<Line> from, List<Line> to) {
+  void move(Buyer buyer, List<Line> from, List<Line> to) {
     Map<String, Long> stock = new LinkedHashMap<>();
     Map<Quotas.Purchase, Long> deals = new LinkedHashMap<>();
-    tally(userId, to, 1, stock, deals);
-    tally(userId, from, -1, stock, deals);
+    tally(buyer, to, 1, stock, deals);
+    tally(buyer, from, -1, stock, deals);
     deals.forEach(
         (purchase, units) -> {
           if (units > 0) {
@@ -127,19 +129,14 @@ final class Till {
   }
 
   private static void tally(
-      @Nullable String userId,
+      Buyer buyer,
       List<Line> lines,
       int sign,
       Map<String, Long> stock,
       Map<Quotas.Purchase, Long> deals) {
     for (Line line : lines) {
       stock.merge(line.productId(), sign * line.quantity(), Long::sum);
-      if (line.slot() != null) {
-        deals.merge(
-            new Quotas.Purchase(new Sale(line.slot(), line.productId()), userId),
-            sign * line.quantity(),
-            Long::sum);
-      }
+      line.sale().ifPresent(sale -> deals.merge(buyer.in(sale), sign * line.quantity(), Long::sum));
     }
   }
 

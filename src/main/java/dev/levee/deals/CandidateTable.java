@@ -21,7 +21,7 @@ final class CandidateTable extends RowTable<Offer> {
   private final Slots slots;
 
   CandidateTable(Slots slots) {
-    super("deal_candidates", "product_id", "price", "quantity", "per_user_limit");
+    super("deal_candidates", "product_id", "price", "currency", "quantity", "per_user_limit");
     this.slots = slots;
     onDeletion(
         (transaction, productId) -> {
@@ -46,9 +46,13 @@ final class CandidateTable extends RowTable<Offer> {
   }
 
   @Override
+  public Uni<List<Offer>> complete(Transaction transaction, List<Offer> offers) {
+    return Offer.complete(transaction, offers, place -> "");
+  }
+
+  @Override
   public Uni<Void> save(Transaction transaction, List<Offer> created, List<Offer> replaced) {
-    return Offer.requireProducts(transaction, created, place -> "productId")
-        .chain(() -> super.save(transaction, created, replaced))
+    return super.save(transaction, created, replaced)
         .invoke(
             () -> {
               if (!replaced.isEmpty()) {
@@ -59,7 +63,8 @@ final class CandidateTable extends RowTable<Offer> {
                     Sql.of(
                         """
                 UPDATE deal_slots JOIN deal_items i USING (starts_at) JOIN deal_candidates c USING (product_id)
-                   SET i.price = c.price, i.quantity = c.quantity, i.per_user_limit = c.per_user_limit
+                   SET i.price = c.price, i.currency = c.currency, i.quantity = c.quantity,
+                       i.per_user_limit = c.per_user_limit, i.absent = FALSE
                  WHERE ? AND product_id IN (?)""",
                         ahead,
                         ids));
@@ -74,7 +79,7 @@ final class CandidateTable extends RowTable<Offer> {
 
   @Override
   protected Sql row(Offer offer) {
-    return Sql.row(offer.productId(), offer.price(), offer.quantity(), offer.perUserLimit());
+    return Sql.row(offer.values());
   }
 
   private Sql drawnAhead() {

@@ -6,6 +6,7 @@ import dev.levee.cache.Tier;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Stamps;
 import dev.levee.http.Json;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
@@ -40,11 +41,13 @@ final class DealLists implements Tier<Window, Window.View> {
 
   private final Redis redis;
   private final ChangeLog log;
+  private final ServerClock clock;
   private final Slots slots;
 
-  DealLists(Redis redis, ChangeLog log, Slots slots) {
+  DealLists(Redis redis, ChangeLog log, ServerClock clock, Slots slots) {
     this.redis = redis;
     this.log = log;
+    this.clock = clock;
     this.slots = slots;
   }
 
@@ -82,8 +85,7 @@ final class DealLists implements Tier<Window, Window.View> {
   }
 
   private Uni<Void> rebuild(long slot, Source source) {
-    Stamped stamp =
-        new Stamped(log.stamps().applied(), System.currentTimeMillis(), slots.next(slot) * 1000);
+    Stamped stamp = new Stamped(log.stamps().applied(), clock.millis(), slots.next(slot) * 1000);
     return SlotTable.offers(source, slot)
         .map(offers -> offers.stream().map(offer -> Json.text(offer.json())).toList())
         .call(items -> replace(key("b", slot), stamp, B_OUTLIVES_SLOT, items))
@@ -94,7 +96,7 @@ final class DealLists implements Tier<Window, Window.View> {
   private Uni<Response> replace(String key, Stamped stamp, Duration outlives, List<String> items) {
     Request request =
         Redis.script(REPLACE, List.of(key))
-            .arg(stamp.expiresAt() - System.currentTimeMillis() + outlives.toMillis())
+            .arg(stamp.expiresAt() - clock.millis() + outlives.toMillis())
             .arg(stamp.text());
     items.forEach(request::arg);
     return redis.send(key, request);

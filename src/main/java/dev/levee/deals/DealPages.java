@@ -21,6 +21,7 @@ import dev.levee.http.Reply;
 import dev.levee.http.Splice;
 import dev.levee.inventory.Inventory;
 import dev.levee.mysql.Database;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
@@ -50,6 +51,7 @@ public final class DealPages {
   private static final Duration PAGE_LIFE = Duration.ofSeconds(1);
 
   private final Slots slots;
+  private final Source source;
   private final Cache<String, Body> products;
   private final Cache<String, Inventory.Level> levels;
   private final Cache<Long, List<Offer>> lineups;
@@ -62,10 +64,12 @@ public final class DealPages {
       Database database,
       Redis redis,
       ChangeLog log,
+      ServerClock clock,
       Slots slots,
       Catalog catalog,
       Inventory inventory) {
     this.slots = slots;
+    source = database.loads;
     products = catalog.products();
     levels = inventory.levels();
     // With the lists gone, MySQL is asked once for the whole slot, not once for each page.
@@ -88,7 +92,7 @@ public final class DealPages {
                 (source, keys) -> cut(keys.get(0)),
                 view -> view.offers().size() * OFFER_BYTES),
             database.loads,
-            new DealLists(redis, log, slots));
+            new DealLists(redis, log, clock, slots));
     sold =
         caches.counters(
             new Definition<>(
@@ -110,7 +114,7 @@ public final class DealPages {
   private Uni<Reply> page(long offset, int size, long oldest) {
     long slot = slots.running();
     Window window = new Window(slot, offset, size);
-    Rendered page = rendered.get(window);
+    Rendered page = slots.isKnown() ? rendered.get(window) : null;
     if (page != null) {
       return Uni.createFrom().item(Reply.ok(page.body()).cached(Origin.LOCAL.cacheStatus(), 0));
     }
@@ -118,6 +122,7 @@ public final class DealPages {
     return windows
         .get(window, oldest)
         .chain(view -> fillIn(slot, view, oldest, keep))
+        .call(reply -> reply.age() > 0 ? Uni.createFrom().voidItem() : slots.know(source))
         .chain(
             reply ->
                 slots.running() == slot
@@ -186,8 +191,8 @@ public final class DealPages {
                   0, offer.quantity() - Objects.requireNonNullElse(sales.next().value(), 0L));
       Body product = bodies.get(i).value();
       Inventory.Level level = stock.get(i).value();
-      // A product that plain SQL has deleted is still in the line-up until the keeper's next round.
-      if (product != null && level != null) {
+      // What plain SQL has done to a product reaches the line-up only in the keeper's next round.
+      if (product != null && level != null && offer.appliesAt(Catalog.Price.of(product))) {
         page.text(shown++ == 0 ? "{\"product\":" : ",{\"product\":")
             .body(product)
             .text(

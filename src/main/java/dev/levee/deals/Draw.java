@@ -1,6 +1,7 @@
 package dev.levee.deals;
 
 import dev.levee.changes.Writes;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
@@ -26,11 +27,13 @@ final class Draw {
 
   private final Source source;
   private final Writes writes;
+  private final ServerClock clock;
   private final int perSlot;
 
-  Draw(Source source, Writes writes, int perSlot) {
+  Draw(Source source, Writes writes, ServerClock clock, int perSlot) {
     this.source = source;
     this.writes = writes;
+    this.clock = clock;
     this.perSlot = perSlot;
   }
 
@@ -51,7 +54,7 @@ final class Draw {
         Sql.of(
             "INSERT INTO deal_slots (starts_at, drawn_at) VALUES (?, ?) ON DUPLICATE KEY UPDATE version = version",
             slot,
-            System.currentTimeMillis()));
+            clock.millis()));
     return opening(transaction, slot)
         .chain(
             opening ->
@@ -76,7 +79,7 @@ final class Draw {
   }
 
   private Uni<Opening> opening(Source from, long slot) {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     Sql state =
         Sql.of(
             """
@@ -104,13 +107,14 @@ final class Draw {
     return from.select(
         Sql.of(
             """
-        SELECT c.product_id, c.price, c.quantity, c.per_user_limit
+        SELECT c.product_id, c.price, c.currency, c.quantity, c.per_user_limit
           FROM deal_candidates c
           STRAIGHT_JOIN inventory s ON s.product_id = c.product_id
-          STRAIGHT_JOIN products p ON p.id = c.product_id
-         WHERE (NOT s.tracked OR s.on_hand > s.reserved)
+          LEFT JOIN reserved_units r ON r.product_id = c.product_id
+         WHERE (NOT s.tracked OR s.on_hand > COALESCE(r.units, 0)) AND ?
            AND NOT EXISTS (SELECT 1 FROM deal_items i WHERE i.starts_at = ? AND i.product_id = c.product_id)
          ORDER BY c.turn, c.product_id LIMIT ? ?""",
+            Offer.applies("c"),
             slot,
             most,
             locking),

@@ -8,6 +8,7 @@ import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Writes;
 import dev.levee.mysql.Database;
+import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
@@ -23,8 +24,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Gets the running and the coming slots ready, so that no reader has to: draws them, hides deleted
- * products, and keeps their lists in Redis. Every pod does so. Confined to the {@link Loop}.
+ * Gets the running and the coming slots ready, so that no reader has to: draws them, hides items
+ * that no longer apply, and keeps their lists in Redis. Every pod does so. Confined to the {@link
+ * Loop}.
  */
 @Singleton
 @Startup
@@ -36,9 +38,9 @@ final class Keeper implements ChangeLog.Listener {
   private final Source source;
   private final Writes writes;
   private final Slots slots;
-  private final Duration lead;
+  private final ServerClock clock;
 
-  /** Products that have changed, and so may be gone or back. */
+  /** Products that have changed, so that their deals may have ceased to apply, or apply again. */
   private final Set<String> suspects = new HashSet<>();
 
   private boolean suspectsAll = true;
@@ -50,15 +52,15 @@ final class Keeper implements ChangeLog.Listener {
       Redis redis,
       ChangeLog log,
       Slots slots,
+      ServerClock clock,
       Catalog catalog,
       Settings settings) {
     this.source = database.chores;
     this.writes = writes;
     this.slots = slots;
-    lead =
-        Comparators.max(SHORTEST_LEAD, Comparators.min(slots.length().dividedBy(2), LONGEST_LEAD));
-    Draw draw = new Draw(source, writes, settings.dealsPerSlot);
-    DealLists lists = new DealLists(redis, log, slots);
+    this.clock = clock;
+    Draw draw = new Draw(source, writes, clock, settings.dealsPerSlot);
+    DealLists lists = new DealLists(redis, log, clock, slots);
     loop.every(
         Duration.ofMillis(500),
         () ->
@@ -72,6 +74,7 @@ final class Keeper implements ChangeLog.Listener {
                 ? forComingSlots(slot -> lists.tend(slot, source))
                 : Uni.createFrom().voidItem());
     log.listen(this);
+    catalog.onSave(this::markAbsent);
     catalog.onDeletion(
         (transaction, productId) -> {
           transaction.queue(Sql.of("DELETE FROM deal_candidates WHERE product_id = ?", productId));
@@ -82,6 +85,7 @@ final class Keeper implements ChangeLog.Listener {
 
   @Override
   public void changed(Kind kind, String id) {
+    suspectsAll |= kind == Kind.SLOT;
     if (kind == Kind.PRODUCT && !suspectsAll) {
       suspects.add(id);
       suspectsAll = suspects.size() >= MOST_SUSPECTS;
@@ -90,16 +94,18 @@ final class Keeper implements ChangeLog.Listener {
 
   @Override
   public void changedAll(Kind kind) {
-    suspectsAll |= kind == Kind.PRODUCT;
+    suspectsAll |= kind == Kind.PRODUCT || kind == Kind.SLOT;
   }
 
   private Uni<Void> forComingSlots(Function<Long, Uni<?>> work) {
-    long last = slots.at(System.currentTimeMillis() + lead.toMillis());
+    Duration lead =
+        Comparators.max(SHORTEST_LEAD, Comparators.min(slots.length().dividedBy(2), LONGEST_LEAD));
+    long last = slots.at(clock.millis() + lead.toMillis());
     return Loop.inTurn(
         Stream.iterate(slots.running(), slot -> slot <= last, slots::next).toList(), work);
   }
 
-  /** Follows what plain SQL deletes. It may be reloading the catalog, so no item is thrown away. */
+  /** Follows what plain SQL does. It may be reloading the catalog, so no item is thrown away. */
   private Uni<Void> followProducts() {
     if (suspects.isEmpty() && !suspectsAll) {
       return Uni.createFrom().voidItem();
@@ -108,10 +114,10 @@ final class Keeper implements ChangeLog.Listener {
         Sql.of(
             """
         SELECT DISTINCT product_id FROM deal_slots STRAIGHT_JOIN deal_items USING (starts_at)
-         WHERE ? AND ? AND absent <> ?""",
+         WHERE ? AND ? AND ?""",
             notEnded(),
             suspectsAll ? Sql.of("TRUE") : Sql.of("product_id IN (?)", suspects),
-            SlotTable.IS_ABSENT);
+            SlotTable.IS_MISMARKED);
     suspects.clear();
     suspectsAll = false;
     return source
@@ -120,14 +126,15 @@ final class Keeper implements ChangeLog.Listener {
             ids ->
                 ids.isEmpty()
                     ? Uni.createFrom().voidItem()
-                    : writes.run(transaction -> markAbsent(transaction, ids)))
+                    : writes.run(
+                        transaction ->
+                            Uni.createFrom().voidItem().invoke(() -> markAbsent(transaction, ids))))
         .onFailure()
         .invoke(() -> suspectsAll = true);
   }
 
-  private Uni<Void> markAbsent(Transaction transaction, List<String> productIds) {
+  private void markAbsent(Transaction transaction, List<String> productIds) {
     SlotTable.markAbsent(transaction, notEnded(), productIds);
-    return Uni.createFrom().voidItem();
   }
 
   private Sql notEnded() {

@@ -3,9 +3,10 @@ package dev.levee.deals;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
+import dev.levee.catalog.Catalog;
+import dev.levee.changes.Commit;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Stamps;
-import dev.levee.documents.Attempt;
 import dev.levee.http.Problem;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.Source;
@@ -13,8 +14,8 @@ import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
-import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,26 +27,16 @@ import org.jspecify.annotations.Nullable;
  * whoever changes a product's sales holds its stock row.
  */
 public final class Quotas {
-  /** A user's part in a sale. */
-  public record Purchase(Sale sale, @Nullable String userId) {
-    /**
-     * Counts go by a hash, and so need not be erased with their user, who could then buy the limit
-     * again.
-     */
-    private @Nullable HashCode buyer() {
-      return userId == null
-          ? null
-          : Attempt.hash(sale.slot() + "/" + sale.productId() + "/" + userId);
-    }
-  }
-
-  /** A day longer than the longest holdSeconds: a hold may give units back or take them again. */
-  private static final Duration PURCHASES_KEPT = Duration.ofDays(8);
+  /** A {@link Buyer}'s part in a sale. A guest has no count. */
+  public record Purchase(Sale sale, @Nullable HashCode buyer) {}
 
   private final Map<Sale, Offer> offers = new HashMap<>();
   private final Map<Sale, Long> sold = new HashMap<>();
   private final Map<Purchase, Long> bought = new HashMap<>();
-  private final Set<Purchase> changed = new LinkedHashSet<>();
+  private final Set<Sale> changed = new LinkedHashSet<>();
+
+  /** The counts to write, each with the time until which it must at least be kept. */
+  private final Map<Purchase, Long> kept = new LinkedHashMap<>();
 
   /** Queues the reads, which must follow the lock on the stock. */
   public Quotas(Transaction transaction, Set<Purchase> purchases) {
@@ -59,11 +50,11 @@ public final class Quotas {
                 + Offer.COLUMNS
                 + ", starts_at FROM deal_items WHERE (starts_at, product_id) IN (?)",
             Lists.transform(sales, Sale::row)),
-        row -> offers.put(new Sale(row.getLong(4), row.getString(0)), Offer.read(row)));
+        row -> offers.put(new Sale(row.getLong(5), row.getString(0)), Offer.read(row)));
     transaction.queueRead(unitsSold(sales), row -> sold.put(sale(row), row.getLong(2)));
     Map<HashCode, Purchase> named = new HashMap<>();
     purchases.stream()
-        .filter(purchase -> purchase.userId() != null)
+        .filter(purchase -> purchase.buyer() != null)
         .forEach(purchase -> named.put(purchase.buyer(), purchase));
     if (!named.isEmpty()) {
       transaction.queueRead(
@@ -74,19 +65,31 @@ public final class Quotas {
     }
   }
 
-  /** The terms, or a refusal if the slot has none for the product. */
-  public Offer offer(Sale sale) {
-    Offer offer = offers.get(sale);
-    if (offer == null) {
-      throw Problem.conflict("deal-over", "There is no such deal on " + sale.productId() + " now.")
-          .about(sale.productId());
+  /** The terms, or a refusal if the slot has none that apply at the product's price. */
+  public Offer offer(Sale sale, Catalog.Price listed) {
+    Offer offer = terms(sale);
+    if (!offer.appliesAt(listed)) {
+      throw over(sale);
     }
     return offer;
   }
 
+  private Offer terms(Sale sale) {
+    Offer offer = offers.get(sale);
+    if (offer == null) {
+      throw over(sale);
+    }
+    return offer;
+  }
+
+  private static Problem over(Sale sale) {
+    return Problem.conflict("deal-over", "There is no such deal on " + sale.productId() + " now.")
+        .about(sale.productId());
+  }
+
   /** Refuses unless the buyer may take this many more. */
   public void check(Purchase purchase, long units) {
-    Offer offer = offer(purchase.sale());
+    Offer offer = terms(purchase.sale());
     String id = offer.productId();
     if (offer.quantity() != null
         && sold.getOrDefault(purchase.sale(), 0L) + units > offer.quantity()) {
@@ -95,7 +98,7 @@ public final class Quotas {
     }
     // Without a user, as after an erasure, there is no count to hold the units against.
     if (offer.perUserLimit() != null
-        && (purchase.userId() == null
+        && (purchase.buyer() == null
             || bought.getOrDefault(purchase, 0L) + units > offer.perUserLimit())) {
       throw Problem.conflict(
               "deal-limit",
@@ -108,35 +111,49 @@ public final class Quotas {
    * Negative units are given back. Users are counted even with no limit, since an edit may add one.
    */
   public void take(Purchase purchase, long units) {
-    sold.put(purchase.sale(), Math.max(0, sold.getOrDefault(purchase.sale(), 0L) + units));
-    if (purchase.userId() != null) {
-      bought.put(purchase, Math.max(0, bought.getOrDefault(purchase, 0L) + units));
+    sold.merge(purchase.sale(), units, Long::sum);
+    changed.add(purchase.sale());
+    // A count that has been purged limits nothing any more.
+    if (purchase.buyer() != null && (units > 0 || bought.containsKey(purchase))) {
+      bought.merge(purchase, units, Long::sum);
+      keep(purchase, 0);
     }
-    changed.add(purchase);
   }
 
-  /** Answers how many changes that makes for the log. */
-  public int save(Transaction transaction) {
-    List<Sale> sales = changed.stream().map(Purchase::sale).distinct().toList();
-    transaction.queueFor(
-        Lists.transform(sales, sale -> Sql.row(sale.slot(), sale.productId(), sold.get(sale))),
-        "INSERT INTO deal_sales (starts_at, product_id, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
+  /** The buyer's count, if there is one, must last until this time. */
+  public void keep(Purchase purchase, long untilMillis) {
+    if (bought.containsKey(purchase)) {
+      kept.merge(purchase, untilMillis, Math::max);
+    }
+  }
+
+  /** Answers with what that should make the triggers log. */
+  public List<Commit.Change> save(Transaction transaction) {
     transaction.queueFor(
         changed.stream()
-            .filter(purchase -> purchase.userId() != null)
-            .map(
-                purchase -> Sql.row(purchase.buyer(), purchase.sale().slot(), bought.get(purchase)))
+            .map(sale -> Sql.row(sale.slot(), sale.productId(), sold.get(sale)))
             .toList(),
-        "INSERT INTO deal_purchases (buyer, starts_at, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
-    return sales.size();
+        "INSERT INTO deal_sales (starts_at, product_id, units) VALUES ? AS new ON DUPLICATE KEY UPDATE units = new.units");
+    transaction.queueFor(
+        kept.entrySet().stream()
+            .map(
+                count ->
+                    Sql.row(
+                        count.getKey().buyer(),
+                        count.getKey().sale().slot(),
+                        bought.get(count.getKey()),
+                        count.getValue()))
+            .toList(),
+        """
+        INSERT INTO deal_purchases (buyer, starts_at, units, kept_until) VALUES ? AS new
+            ON DUPLICATE KEY UPDATE units = new.units, kept_until = GREATEST(deal_purchases.kept_until, new.kept_until)""");
+    return changed.stream().map(sale -> new Commit.Change(Kind.SALE, sale.productId())).toList();
   }
 
   /** Deletes some old counts for each user, and answers whether there are more. */
-  public static Uni<Boolean> purgeStep(Lane lane, Slots slots) {
+  public static Uni<Boolean> purgeStep(Lane lane) {
     return lane.deleteSome(
-        Sql.of(
-            "deal_purchases WHERE starts_at < ? ORDER BY starts_at",
-            slots.at(System.currentTimeMillis() - PURCHASES_KEPT.toMillis())));
+        Sql.of("deal_purchases WHERE kept_until < UNIX_TIMESTAMP() * 1000 ORDER BY kept_until"));
   }
 
   /** The last change that bears on whether the deal can be had. */

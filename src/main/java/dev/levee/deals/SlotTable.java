@@ -30,8 +30,8 @@ final class SlotTable implements Table<SlotTable.Lineup> {
   /** A slot's offers, in the order of its pages. */
   record Lineup(long slot, List<Offer> offers) {}
 
-  static final Sql IS_ABSENT =
-      Sql.of("(NOT EXISTS (SELECT 1 FROM products WHERE id = product_id))");
+  /** Whether an item is hidden although it applies, or the other way round. */
+  static final Sql IS_MISMARKED = Sql.of("absent = ?", Offer.applies("deal_items"));
 
   private static final int MOST_ITEMS = 20_000;
 
@@ -70,16 +70,7 @@ final class SlotTable implements Table<SlotTable.Lineup> {
 
   static void addItems(Transaction transaction, long slot, int firstPlace, List<Offer> offers) {
     List<Sql> rows = new ArrayList<>();
-    offers.forEach(
-        offer ->
-            rows.add(
-                Sql.row(
-                    slot,
-                    firstPlace + rows.size(),
-                    offer.productId(),
-                    offer.price(),
-                    offer.quantity(),
-                    offer.perUserLimit())));
+    offers.forEach(offer -> rows.add(Sql.row(slot, firstPlace + rows.size(), offer.values())));
     transaction.queueFor(
         rows, "INSERT INTO deal_items (starts_at, place, " + Offer.COLUMNS + ") VALUES ?");
   }
@@ -94,16 +85,15 @@ final class SlotTable implements Table<SlotTable.Lineup> {
             productIds));
   }
 
-  /** Hides the products' items while they do not exist, and shows them again once they do. */
+  /** Hides the products' items while they do not apply, and shows them again once they do. */
   static void markAbsent(Transaction transaction, Sql whichSlots, Collection<String> productIds) {
-    touch(transaction, whichSlots, productIds);
     // With a join, MySQL would lock the products, and wait for a reload that is under way.
     transaction.queue(
         Sql.of(
-            "UPDATE deal_items SET absent = ? WHERE ? AND product_id IN (?)",
-            IS_ABSENT,
+            "UPDATE deal_items SET absent = NOT absent WHERE ? AND product_id IN (?) AND ?",
             whichSlots,
-            productIds));
+            productIds,
+            IS_MISMARKED));
   }
 
   /**
@@ -165,25 +155,26 @@ final class SlotTable implements Table<SlotTable.Lineup> {
   }
 
   @Override
+  public Uni<List<Lineup>> complete(Transaction transaction, List<Lineup> lineups) {
+    return lineups.isEmpty()
+        ? Uni.createFrom().item(lineups)
+        : Offer.complete(transaction, lineups.get(0).offers(), place -> "items[" + place + "].")
+            .map(offers -> List.of(new Lineup(lineups.get(0).slot(), offers)));
+  }
+
+  @Override
   public Uni<Void> save(Transaction transaction, List<Lineup> created, List<Lineup> replaced) {
-    Lineup lineup = Iterables.getOnlyElement(Iterables.concat(created, replaced), null);
-    if (lineup == null) {
-      return Uni.createFrom().voidItem();
+    for (Lineup lineup : Iterables.concat(created, replaced)) {
+      transaction.queue(
+          Sql.of(
+              created.isEmpty()
+                  ? "UPDATE deal_slots SET drawn_at = NULL, version = version + 1 WHERE starts_at = ?"
+                  : "INSERT INTO deal_slots (starts_at) VALUES (?)",
+              lineup.slot()));
+      transaction.queue(Sql.of("DELETE FROM deal_items WHERE starts_at = ?", lineup.slot()));
+      addItems(transaction, lineup.slot(), 0, lineup.offers());
     }
-    return Offer.requireProducts(
-            transaction, lineup.offers(), place -> "items[" + place + "].productId")
-        .invoke(
-            () -> {
-              transaction.queue(
-                  Sql.of(
-                      created.isEmpty()
-                          ? "UPDATE deal_slots SET drawn_at = NULL, version = version + 1 WHERE starts_at = ?"
-                          : "INSERT INTO deal_slots (starts_at) VALUES (?)",
-                      lineup.slot()));
-              transaction.queue(
-                  Sql.of("DELETE FROM deal_items WHERE starts_at = ?", lineup.slot()));
-              addItems(transaction, lineup.slot(), 0, lineup.offers());
-            });
+    return Uni.createFrom().voidItem();
   }
 
   @Override

@@ -24,12 +24,14 @@ public final class Attempts {
 
   private final Map<HashCode, Success> known = new HashMap<>();
   private final List<Sql> added = new ArrayList<>();
+  private final long now;
 
   /**
    * Queues the look-up. It must follow the locks that the attempts take: then a twin on another pod
    * has either committed, or will find this one.
    */
   public Attempts(Transaction transaction, List<Attempt> attempts) {
+    now = transaction.now();
     if (!attempts.isEmpty()) {
       transaction.queueRead(
           lookUp(Lists.transform(attempts, Attempt::key)),
@@ -52,7 +54,7 @@ public final class Attempts {
 
   public void record(Attempt attempt, String resultId) {
     known.put(attempt.key(), new Success(attempt.request(), resultId));
-    added.add(Sql.row(attempt.key(), attempt.request(), resultId, System.currentTimeMillis()));
+    added.add(Sql.row(attempt.key(), attempt.request(), resultId, now));
   }
 
   public void save(Transaction transaction) {
@@ -73,8 +75,8 @@ public final class Attempts {
   public static Uni<Boolean> purgeStep(Lane lane) {
     return lane.deleteSome(
         Sql.of(
-            "idempotency_keys WHERE created_at < ? ORDER BY created_at",
-            System.currentTimeMillis() - KEPT.toMillis()));
+            "idempotency_keys WHERE created_at < UNIX_TIMESTAMP() * 1000 - ? ORDER BY created_at",
+            KEPT.toMillis()));
   }
 
   private static Sql lookUp(List<HashCode> keys) {

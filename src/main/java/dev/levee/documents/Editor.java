@@ -3,6 +3,7 @@ package dev.levee.documents;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.levee.base.Body;
 import dev.levee.changes.Batch;
+import dev.levee.changes.Commit;
 import dev.levee.changes.GroupCommit;
 import dev.levee.changes.Outcome;
 import dev.levee.changes.Writes;
@@ -13,13 +14,16 @@ import dev.levee.http.Problem;
 import dev.levee.http.Reply;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,9 +68,10 @@ public final class Editor<T> {
             id,
             call.conditions(),
             present -> {
-              JsonNode json =
-                  Json.parse(table.encode(present.orElseThrow(Problem::notFound)).bytes());
-              return table.parse(id, Json.mergePatch(json, Json.parse(patch)));
+              T before = present.orElseThrow(Problem::notFound);
+              JsonNode json = Json.parse(table.encode(before).bytes());
+              return table.patched(
+                  before, table.parse(id, Json.mergePatch(json, Json.parse(patch))));
             },
             weigh(call)));
   }
@@ -100,7 +105,7 @@ public final class Editor<T> {
           .lock(transaction, edits.stream().map(Edit::id).collect(Collectors.toSet()))
           .chain(
               found -> {
-                Map<String, T> written = new TreeMap<>();
+                Map<String, T> written = new HashMap<>();
                 List<Outcome<Edited<T>>> outcomes =
                     edits.stream()
                         .map(edit -> Outcome.of(Problem.class, () -> decide(edit, found, written)))
@@ -108,23 +113,46 @@ public final class Editor<T> {
                 if (edits.get(0).change() == null && outcomes.get(0) instanceof Outcome.Done) {
                   return table.delete(transaction, edits.get(0).id()).replaceWith(outcomes);
                 }
-                // A refusal rests on earlier writes, of which this count says nothing.
-                if (table.logsEachReplacement()
-                    && found.keySet().containsAll(written.keySet())
-                    && outcomes.stream().allMatch(Outcome.Done.class::isInstance)) {
-                  transaction.foresee(written.size());
+                return save(transaction, outcomes);
+              });
+    }
+
+    /** Each version of a document is written, since MySQL may refuse any of them. */
+    private Uni<List<Outcome<Edited<T>>>> save(
+        Transaction transaction, List<Outcome<Edited<T>>> decided) {
+      List<T> documents =
+          decided.stream()
+              .flatMap(
+                  outcome ->
+                      outcome instanceof Outcome.Done<Edited<T>> done
+                          ? Stream.ofNullable(done.result().document())
+                          : Stream.empty())
+              .toList();
+      return table
+          .complete(transaction, documents)
+          .chain(
+              completed -> {
+                Iterator<T> next = completed.iterator();
+                List<Outcome<Edited<T>>> outcomes = new ArrayList<>();
+                List<T> created = new ArrayList<>();
+                List<T> replaced = new ArrayList<>();
+                for (Outcome<Edited<T>> outcome : decided) {
+                  if (outcome instanceof Outcome.Done<Edited<T>> done) {
+                    T document = next.next();
+                    (done.result().existed() ? replaced : created).add(document);
+                    outcomes.add(
+                        new Outcome.Done<>(new Edited<>(document, done.result().existed())));
+                  } else {
+                    outcomes.add(outcome);
+                  }
                 }
-                Map<Boolean, List<T>> byExistence =
-                    written.values().stream()
-                        .collect(
-                            Collectors.partitioningBy(
-                                document -> found.containsKey(table.id(document))));
-                return table
-                    .save(
-                        transaction,
-                        byExistence.getOrDefault(false, List.of()),
-                        byExistence.getOrDefault(true, List.of()))
-                    .replaceWith(outcomes);
+                List<Commit.Change> changes =
+                    replaced.stream().map(table::replacement).flatMap(Optional::stream).toList();
+                // A refusal rests on earlier writes, of which these changes say nothing.
+                if (changes.size() == decided.size()) {
+                  transaction.foresee(Commit.encode(changes));
+                }
+                return table.save(transaction, created, replaced).replaceWith(outcomes);
               });
     }
 

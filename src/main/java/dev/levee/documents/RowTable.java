@@ -82,8 +82,8 @@ public abstract class RowTable<T> implements Table<T> {
 
   @Override
   public Uni<Void> save(Transaction transaction, List<T> created, List<T> replaced) {
-    transaction.queueFor(Lists.transform(replaced, this::row), upsert);
     transaction.queueFor(Lists.transform(created, this::row), insert);
+    transaction.queueFor(Lists.transform(replaced, this::row), upsert);
     return Uni.createFrom().voidItem();
   }
 

@@ -2,10 +2,12 @@ package dev.levee.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.levee.base.Body;
+import dev.levee.changes.Commit;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,20 @@ public interface Table<T> {
   /** Reads the documents that exist, and locks them. */
   Uni<Map<String, T>> lock(Transaction transaction, Set<String> ids);
 
-  /** Must fail on a duplicate key if one of those {@code created} has appeared since the lock. */
+  /** What to store when a patch has made the one document into the other. */
+  default T patched(T before, T after) {
+    return after;
+  }
+
+  /** The documents with what other tables add to them. Fails if those rule one out. */
+  default Uni<List<T>> complete(Transaction transaction, List<T> documents) {
+    return Uni.createFrom().item(documents);
+  }
+
+  /**
+   * Writes those {@code created}, and then those {@code replaced} in their order. Must fail on a
+   * duplicate key if one of the first has appeared since the lock.
+   */
   Uni<Void> save(Transaction transaction, List<T> created, List<T> replaced);
 
   /** Also clears away what refers to the id, whether or not the document still exists. */
@@ -29,11 +44,11 @@ public interface Table<T> {
 
   /** The refusal for a document that broke one of the table's constraints. */
   default Throwable explain(Throwable failure) {
-    return failure;
+    return Constraints.explain(failure);
   }
 
-  /** Whether replacing documents fires one trigger and no other, which records each of them. */
-  default boolean logsEachReplacement() {
-    return false;
+  /** What the log records when the document replaces another, if that can be told. */
+  default Optional<Commit.Change> replacement(T document) {
+    return Optional.empty();
   }
 }

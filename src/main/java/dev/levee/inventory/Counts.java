@@ -3,26 +3,40 @@ package dev.levee.inventory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.levee.base.Body;
 import dev.levee.http.Json;
+import dev.levee.mysql.Sql;
 import io.vertx.sqlclient.Row;
 import org.jspecify.annotations.Nullable;
 
-/** A product's stock. One that is not tracked, such as postage, is always granted. */
-public record Counts(String productId, boolean tracked, long onHand, long reserved) {
-  static final String COLUMNS =
-      "COALESCE(tracked, TRUE), COALESCE(on_hand, 0), COALESCE(reserved, 0)";
+/**
+ * A product's stock. One that is not tracked, such as postage, is always granted.
+ *
+ * @param balance the units on hand or, below zero, those that were shipped without having been
+ *     counted in
+ */
+public record Counts(String productId, boolean tracked, long balance, long reserved) {
+  /** Up to the condition, for {@link #read}. */
+  static Sql select(String joinToInventory) {
+    return Sql.of(
+        "SELECT id, COALESCE(tracked, TRUE), COALESCE(on_hand, 0), COALESCE(units, 0) FROM products "
+            + joinToInventory
+            + " inventory i ON i.product_id = id LEFT JOIN reserved_units r ON r.product_id = id");
+  }
 
-  /** From a row of the id and the {@link #COLUMNS}. */
   static Counts read(Row row) {
     return new Counts(row.getString(0), row.getBoolean(1), row.getLong(2), row.getLong(3));
   }
 
-  /** Null if there is no limit. */
-  public @Nullable Long available() {
-    return tracked ? Math.max(0, onHand - reserved) : null;
+  long onHand() {
+    return Math.max(0, balance);
   }
 
-  Counts with(long newOnHand, long newReserved) {
-    return new Counts(productId, tracked, Math.max(0, newOnHand), Math.max(0, newReserved));
+  /** Null if there is no limit. Nothing is sold on a count that cannot be right. */
+  public @Nullable Long available() {
+    return tracked ? Long.valueOf(reserved < 0 ? 0 : Math.max(0, balance - reserved)) : null;
+  }
+
+  Counts withBalance(long units) {
+    return new Counts(productId, tracked, units, reserved);
   }
 
   Body encode() {
@@ -30,10 +44,10 @@ public record Counts(String productId, boolean tracked, long onHand, long reserv
         Json.object()
             .put("productId", productId)
             .put("tracked", tracked)
-            .put("onHand", onHand)
+            .put("onHand", onHand())
             .put("reserved", reserved)
             .put("available", available())
-            .put("short", tracked ? Math.max(0, reserved - onHand) : 0));
+            .put("short", tracked ? Math.max(0, reserved - balance) : 0));
   }
 
   /** What anyone may know. */
@@ -41,11 +55,11 @@ public record Counts(String productId, boolean tracked, long onHand, long reserv
     return Json.encode(Json.object().put("productId", productId).put("available", available()));
   }
 
-  /** A line that imports again to the same counts. */
+  /** A line that imports again as a count of the shelf. */
   Body encodeLine() {
     ObjectNode line = Json.object().put("productId", productId);
-    if (tracked || onHand != 0) {
-      line.put("onHand", onHand);
+    if (tracked || onHand() != 0) {
+      line.put("onHand", onHand());
     }
     return Json.encode(tracked ? line : line.put("tracked", false));
   }

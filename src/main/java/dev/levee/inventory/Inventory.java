@@ -51,9 +51,8 @@ public final class Inventory {
   static Uni<List<Counts>> page(Source source, String after, int limit) {
     return source.select(
         Sql.of(
-            "SELECT product_id, "
-                + Counts.COLUMNS
-                + " FROM inventory STRAIGHT_JOIN products ON id = product_id WHERE product_id > ? ORDER BY product_id LIMIT ?",
+            "? WHERE i.product_id > ? ORDER BY i.product_id LIMIT ?",
+            Counts.select("JOIN"),
             after,
             limit),
         Counts::read);
@@ -61,11 +60,7 @@ public final class Inventory {
 
   private static Uni<Map<String, Level>> load(Source source, List<String> ids) {
     return source.selectById(
-        Sql.of(
-            "SELECT id, "
-                + Counts.COLUMNS
-                + " FROM products LEFT JOIN inventory ON product_id = id WHERE id IN (?)",
-            ids),
+        Sql.of("? WHERE id IN (?)", Counts.select("LEFT JOIN"), ids),
         row -> {
           Counts counts = Counts.read(row);
           return new Level(counts, counts.encodeAvailable());

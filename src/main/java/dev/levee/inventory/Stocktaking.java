@@ -6,6 +6,7 @@ import dev.levee.changes.Batch;
 import dev.levee.changes.Outcome;
 import dev.levee.documents.Attempt;
 import dev.levee.documents.Attempts;
+import dev.levee.documents.Constraints;
 import dev.levee.http.Call;
 import dev.levee.http.Conditions;
 import dev.levee.http.Fields;
@@ -89,7 +90,10 @@ final class Stocktaking implements Batch<Stocktaking.Command, Counts> {
                       .map(
                           command ->
                               Outcome.of(
-                                  Problem.class, () -> decide(command, shelves, attempts, journal)))
+                                  Problem.class,
+                                  () ->
+                                      decide(
+                                          command, shelves, attempts, journal, transaction.now())))
                       .toList();
               shelves.save(transaction);
               attempts.save(transaction);
@@ -105,8 +109,13 @@ final class Stocktaking implements Batch<Stocktaking.Command, Counts> {
     return Set.of(command.productId());
   }
 
+  @Override
+  public Throwable explain(Throwable failure) {
+    return Constraints.explain(failure);
+  }
+
   private static Counts decide(
-      Command command, Shelves shelves, Attempts attempts, List<Sql> journal) {
+      Command command, Shelves shelves, Attempts attempts, List<Sql> journal, long now) {
     String id = command.productId();
     Counts counts = shelves.counts(id);
     if (command instanceof Adjustment adjustment
@@ -122,12 +131,12 @@ final class Stocktaking implements Batch<Stocktaking.Command, Counts> {
           new Counts(
               id,
               count.tracked(),
-              Objects.requireNonNullElse(count.onHand(), counts.onHand()),
+              Objects.requireNonNullElse(count.onHand(), counts.balance()),
               counts.reserved()));
     } else if (command instanceof Adjustment adjustment) {
       shelves.set(adjusted(counts, adjustment.delta()));
       attempts.record(adjustment.attempt(), id);
-      journal.add(Sql.row(id, adjustment.delta(), adjustment.reason(), System.currentTimeMillis()));
+      journal.add(Sql.row(id, adjustment.delta(), adjustment.reason(), now));
     }
     return shelves.counts(id);
   }
@@ -140,6 +149,6 @@ final class Stocktaking implements Batch<Stocktaking.Command, Counts> {
     if (delta > Fields.LARGEST_NUMBER - counts.onHand()) {
       throw Problem.invalid("delta", "would take onHand past " + Fields.LARGEST_NUMBER);
     }
-    return counts.with(counts.onHand() + delta, counts.reserved());
+    return counts.withBalance(counts.balance() + delta);
   }
 }

@@ -4,6 +4,7 @@ import dev.levee.base.Loop;
 import dev.levee.base.Settings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemTrustOptions;
@@ -27,6 +28,8 @@ public final class Database {
   static final Duration TIME_LIMIT = Duration.ofMillis(1500);
 
   private static final Duration CHORE_TIME_LIMIT = Duration.ofSeconds(3);
+
+  private static final Duration ADDRESS_PAUSE = Duration.ofSeconds(3);
 
   /** MySQL gives up by itself on work that a pod has abandoned. */
   private static final Sql SET_UP =
@@ -58,11 +61,21 @@ public final class Database {
   public final Lane console;
 
   private final Loop loop;
+  private final Primary primary;
+  private final ServerClock clock;
   private final MeterRegistry meters;
   private final ConnectionFactory connections;
 
-  Database(Vertx vertx, Loop loop, Settings settings, MeterRegistry meters)
+  Database(
+      Vertx vertx,
+      Loop loop,
+      Primary primary,
+      ServerClock clock,
+      Settings settings,
+      MeterRegistry meters)
       throws GeneralSecurityException {
+    this.primary = primary;
+    this.clock = clock;
     this.loop = loop;
     this.meters = meters;
     connections = MySQLDriver.INSTANCE.createConnectionFactory(vertx, options(settings.mysql));
@@ -74,16 +87,29 @@ public final class Database {
     chores = lane("chores", 3, CHORE_TIME_LIMIT);
     audit = lane("audit", 1, CHORE_TIME_LIMIT);
     console = lane("console", 1, TIME_LIMIT);
+    loop.every(ADDRESS_PAUSE, this::followAddress);
+  }
+
+  /** Connections stay on a server that is still writable, though its address has moved on. */
+  private Uni<Void> followAddress() {
+    return audit
+        .executeAfresh(
+            Sql.of("CALL levee_require_primary_v2(NULL, NULL, NULL); SELECT @@server_uuid"))
+        .invoke(rows -> primary.found(rows.get(0).getString(0)))
+        .replaceWithVoid();
   }
 
   private GuardedLane guarded(String name, int size, int perSecond) {
-    return new GuardedLane(name, loop, lane(name, size, TIME_LIMIT), size, perSecond, meters);
+    return new GuardedLane(
+        name, loop, lane(name, size, TIME_LIMIT), primary, size, perSecond, meters);
   }
 
   private Lane lane(String name, int size, Duration timeLimit) {
     Counter sent = meters.counter("levee.mysql.requests", "lane", name);
     return new Lane(
         loop,
+        primary,
+        clock,
         name,
         size,
         timeLimit,
@@ -91,7 +117,7 @@ public final class Database {
             UniHelper.toUni(connections.connect(loop.context()))
                 .onFailure()
                 .transform(Session::translate)
-                .map(connection -> new Session(loop, connection, name, sent))
+                .map(connection -> new Session(loop, connection, name, sent, primary))
                 .call(session -> session.send(SET_UP).onFailure().invoke(session::abort)));
   }
 

@@ -23,10 +23,19 @@ public final class GuardedLane implements Source {
   private final String name;
   private final Loop loop;
   private final Lane lane;
+  private final Primary primary;
   private final TypedGuard<Uni<List<Row>>> guard;
   private volatile CircuitBreakerState breaker = CircuitBreakerState.CLOSED;
 
-  GuardedLane(String name, Loop loop, Lane lane, int running, int perSecond, MeterRegistry meters) {
+  GuardedLane(
+      String name,
+      Loop loop,
+      Lane lane,
+      Primary primary,
+      int running,
+      int perSecond,
+      MeterRegistry meters) {
+    this.primary = primary;
     this.name = name;
     this.loop = loop;
     this.lane = lane;
@@ -60,13 +69,16 @@ public final class GuardedLane implements Source {
   @Override
   public Uni<List<Row>> select(Sql query) {
     return loop.call(
-        () ->
-            guard
-                .get(() -> lane.select(query))
-                .emitOn(loop)
-                .onFailure(FaultToleranceException.class)
-                .transform(
-                    shed -> new Unavailable("MySQL is failing or has all the work it can take.")));
+        () -> {
+          // Now, and not after the bulkhead: the caller has just noted its stamp.
+          Sql guarded = primary.guard(query);
+          return guard
+              .get(() -> lane.execute(guarded))
+              .emitOn(loop)
+              .onFailure(FaultToleranceException.class)
+              .transform(
+                  shed -> new Unavailable("MySQL is failing or has all the work it can take."));
+        });
   }
 
   public String name() {

@@ -27,9 +27,9 @@ public final class Lane implements Source {
   private static final int MOST_WAITING = 256;
   private static final int DELETE_STEP = 1000;
 
-  private static final Sql REQUIRE_PRIMARY = Sql.of("CALL levee_require_primary_v1()");
-
   private final Loop loop;
+  private final Primary primary;
+  private final ServerClock clock;
   private final Supplier<Uni<Session>> connect;
   private final Duration timeLimit;
   private final Condition condition;
@@ -37,7 +37,16 @@ public final class Lane implements Source {
   private final Set<Turn<?>> waiting = new LinkedHashSet<>();
   private int free;
 
-  Lane(Loop loop, String name, int size, Duration timeLimit, Supplier<Uni<Session>> connect) {
+  Lane(
+      Loop loop,
+      Primary primary,
+      ServerClock clock,
+      String name,
+      int size,
+      Duration timeLimit,
+      Supplier<Uni<Session>> connect) {
+    this.primary = primary;
+    this.clock = clock;
     this.loop = loop;
     this.free = size;
     this.timeLimit = timeLimit;
@@ -45,16 +54,30 @@ public final class Lane implements Source {
     this.condition = new Condition("MySQL (" + name + ")");
   }
 
-  /** Reads, and refuses to do so from a read-only server. */
+  /** Reads from the {@link Primary}, or not at all. */
   @Override
   public Uni<List<Row>> select(Sql query) {
-    return execute(Sql.all(List.of(REQUIRE_PRIMARY, query)));
+    return loop.call(() -> execute(primary.guard(query)));
   }
 
-  /** Runs the statements, and gives the rows of the last one that has any. */
+  /** Runs the statements on whichever server, and gives the rows of the last one that has any. */
   public Uni<List<Row>> execute(Sql statements) {
-    return borrow(session -> session.send(statements))
-        .map(results -> Iterables.getLast(results, List.of()));
+    return executeAll(statements).map(results -> Iterables.getLast(results, List.of()));
+  }
+
+  /** As {@link #execute}, with the rows of each statement that gives rows. */
+  public Uni<List<List<Row>>> executeAll(Sql statements) {
+    return borrow(session -> session.send(statements));
+  }
+
+  /** As {@link #execute}, on a connection that is opened for it. */
+  Uni<List<Row>> executeAfresh(Sql statements) {
+    return loop.call(
+        () -> {
+          idle.forEach(Session::close);
+          idle.clear();
+          return execute(statements);
+        });
   }
 
   /**
@@ -70,7 +93,7 @@ public final class Lane implements Source {
   public <T> Uni<T> transaction(boolean waitsForLocks, Function<Transaction, Uni<T>> work) {
     return borrow(
         session -> {
-          Transaction transaction = new Transaction(session, waitsForLocks);
+          Transaction transaction = new Transaction(session, waitsForLocks, primary, clock);
           return Uni.createFrom()
               .deferred(() -> work.apply(transaction))
               .invoke(session::linger)
@@ -179,7 +202,7 @@ public final class Lane implements Source {
 
   private static boolean isOutage(Throwable failure) {
     return failure instanceof MysqlError error
-        ? !error.isConflict() && !error.isLostRace()
+        ? !error.isRefusal() && !error.isLostRace() && !error.isOutOfTime()
         : failure instanceof Unavailable;
   }
 }

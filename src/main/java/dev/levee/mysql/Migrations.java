@@ -31,7 +31,11 @@ public final class Migrations {
       source.setUser(mysql.user());
       source.setPassword(mysql.password());
       Flyway flyway =
-          Flyway.configure().configuration(packaged.getConfiguration()).dataSource(source).load();
+          Flyway.configure()
+              .configuration(packaged.getConfiguration())
+              .dataSource(source)
+              .callbacks(new RunningPodsCheck())
+              .load();
       migrate(flyway);
     } catch (SQLException | FlywayException failure) {
       throw Fatal.stop(explain(failure));

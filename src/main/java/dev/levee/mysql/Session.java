@@ -42,12 +42,17 @@ final class Session {
   private final SqlConnection connection;
   private final String tag;
   private final Counter sent;
+  private final Primary primary;
+  private final long movesAtOpening;
+
   private boolean open = true;
   private long lastUsed;
   private boolean entered;
   private Runnable cancelLeaving = () -> {};
 
-  Session(Loop loop, SqlConnection connection, String lane, Counter sent) {
+  Session(Loop loop, SqlConnection connection, String lane, Counter sent, Primary primary) {
+    this.primary = primary;
+    movesAtOpening = primary.moves();
     this.loop = loop;
     this.sent = sent;
     this.connection = connection;
@@ -104,10 +109,12 @@ final class Session {
             failure -> {
               Unavailable reason = translate(failure);
               // A new connection may find the new primary under the same name.
-              if (!(reason instanceof MysqlError error) || error.isReadOnly()) {
+              if (!(reason instanceof MysqlError error) || error.isNotPrimary()) {
                 abort();
               }
-              return reason;
+              return reason instanceof MysqlError error && error.isFault()
+                  ? new SqlFault(error)
+                  : reason;
             });
   }
 
@@ -119,7 +126,14 @@ final class Session {
 
   boolean isUsable() {
     return open
+        && movesAtOpening == primary.moves()
         && System.nanoTime() - lastUsed < (entered ? LONGEST_LINGER : LONGEST_IDLE).toNanos();
+  }
+
+  /** Says goodbye first, which spares MySQL's log a warning. Only for a connection that is idle. */
+  void close() {
+    open = false;
+    connection.close();
   }
 
   /** Closes the socket. The client's own close would wait behind a query that hangs. */

@@ -20,11 +20,25 @@ public final class Transaction implements Source {
   private final boolean waitsForLocks;
   private final List<Sql> statements = new ArrayList<>();
   private final List<Consumer<List<Row>>> readers = new ArrayList<>();
-  private @Nullable Integer foreseen;
+  private final Primary primary;
+  private final ServerClock clock;
+  private @Nullable String foreseen;
 
-  Transaction(Session session, boolean waitsForLocks) {
+  Transaction(Session session, boolean waitsForLocks, Primary primary, ServerClock clock) {
+    this.primary = primary;
+    this.clock = clock;
     this.session = session;
     this.waitsForLocks = waitsForLocks;
+  }
+
+  /** MySQL's time, in milliseconds. */
+  public long now() {
+    return clock.millis();
+  }
+
+  /** See {@link Primary#proof}. */
+  public Sql proof() {
+    return primary.proof();
   }
 
   /** The query as a locking read. */
@@ -76,15 +90,15 @@ public final class Transaction implements Source {
   }
 
   /**
-   * Gives a number of changes that the triggers can reach only if none that this transaction needs
-   * is missing. The commit that counts just as many need not look the triggers up, which costs as
-   * much as three writes.
+   * Gives, as the log would hold them, all the changes that the transaction's answers rest on. A
+   * commit whose triggers recorded just those need not look the triggers up, which costs as much as
+   * three writes.
    */
-  public void foresee(int changes) {
+  public void foresee(String changes) {
     foreseen = changes;
   }
 
-  public @Nullable Integer foreseen() {
+  public @Nullable String foreseen() {
     return foreseen;
   }
 }

@@ -5,17 +5,19 @@ import dev.levee.base.Settings;
 import dev.levee.cache.Caches;
 import dev.levee.cache.Sampler;
 import dev.levee.changes.Writes;
+import dev.levee.checkout.ReservedAudit;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Source;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.util.List;
 import org.jboss.logging.Logger;
 
 /**
- * Compares a few cached entries with MySQL, and repairs on every pod those that differ. None ever
- * should.
+ * Compares a few cached entries with MySQL, and the counts of reserved units with the reservations,
+ * and repairs those that differ. None ever should.
  */
 @Singleton
 final class Auditor {
@@ -33,6 +35,7 @@ final class Auditor {
       Caches caches,
       Database database,
       Writes writes,
+      ReservedAudit reserved,
       Settings settings,
       MeterRegistry meters) {
     this.caches = caches;
@@ -41,7 +44,9 @@ final class Auditor {
     checked = meters.counter("levee.audit.checked");
     mismatches = meters.counter("levee.audit.mismatches");
     if (!settings.auditInterval.isZero()) {
-      loop.every(settings.auditInterval, this::audit);
+      loop.every(
+          settings.auditInterval,
+          () -> audit().chain(reserved::step).invoke(this::reportCounts).replaceWithVoid());
     }
   }
 
@@ -51,6 +56,15 @@ final class Auditor {
 
   long mismatches() {
     return (long) mismatches.count();
+  }
+
+  private void reportCounts(List<String> wrong) {
+    mismatches.increment(wrong.size());
+    if (!wrong.isEmpty()) {
+      LOG.warnf(
+          "%d products' reserved units differed from their reservations, and have been put right. Something other than Levee writes to its private tables.",
+          wrong.size());
+    }
   }
 
   private Uni<Void> audit() {

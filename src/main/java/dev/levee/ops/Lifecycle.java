@@ -8,8 +8,10 @@ import dev.levee.changes.Capture;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Follower;
 import dev.levee.changes.Members;
+import dev.levee.deals.Slots;
 import dev.levee.mysql.Migrations;
 import dev.levee.mysql.MysqlError;
+import dev.levee.mysql.SqlFault;
 import dev.levee.redis.Redis;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -52,6 +54,7 @@ final class Lifecycle {
       Follower follower,
       ChangeLog log,
       Redis redis,
+      Slots slots,
       Caches caches) {
     // Levee keeps nothing in thread-locals, and carrying them through each operator slows every
     // hit.
@@ -64,12 +67,13 @@ final class Lifecycle {
                 persistently(capture::install)
                     .chain(() -> persistently(follower::start))
                     .chain(() -> lease(log))
+                    .chain(() -> persistently(slots::agree))
                     .invoke(loop::start)
                     .chain(() -> UniHelper.toUni(redisTried))
                     .chain(caches::warm));
     try {
       steps.await().atMost(PATIENCE);
-    } catch (Unavailable failure) {
+    } catch (Unavailable | SqlFault failure) {
       throw Fatal.stop(
           "MySQL: "
               + MysqlError.explain(failure).replaceFirst("\\.$", "")

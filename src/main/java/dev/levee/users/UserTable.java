@@ -4,6 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.levee.base.Body;
+import dev.levee.changes.Commit;
+import dev.levee.changes.Kind;
+import dev.levee.documents.Attributes;
 import dev.levee.documents.RowTable;
 import dev.levee.http.Fields;
 import dev.levee.http.Json;
@@ -12,6 +15,7 @@ import dev.levee.mysql.MysqlError;
 import dev.levee.mysql.Sql;
 import io.vertx.sqlclient.Row;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +29,17 @@ public final class UserTable extends RowTable<User> {
   }
 
   @Override
-  public boolean logsEachReplacement() {
-    return true;
+  public Optional<Commit.Change> replacement(User user) {
+    return Optional.of(new Commit.Change(Kind.USER, user.id()));
+  }
+
+  @Override
+  public User patched(User before, User after) {
+    return new User(
+        after.id(),
+        after.name(),
+        after.email(),
+        Attributes.patched(before.attributes(), after.attributes()));
   }
 
   @Override
@@ -54,16 +67,17 @@ public final class UserTable extends RowTable<User> {
     ObjectNode json =
         Json.object().put("id", user.id()).put("name", user.name()).put("email", user.email());
     if (user.attributes() != null) {
-      json.putRawValue("attributes", new RawValue(user.attributes()));
+      json.putRawValue("attributes", new RawValue(Attributes.asJson(user.attributes())));
     }
     return Json.encode(json);
   }
 
   @Override
   public Throwable explain(Throwable failure) {
-    return failure instanceof MysqlError error && error.isConflict()
+    return failure instanceof MysqlError error
+            && (error.isDuplicateIn("users.email") || error.isNullIn("id"))
         ? Problem.conflict("email-taken", "Another user has this email address.").at("email")
-        : failure;
+        : super.explain(failure);
   }
 
   @Override

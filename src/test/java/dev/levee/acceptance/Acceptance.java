@@ -10,9 +10,11 @@ import dev.levee.stack.Http.Call;
 import dev.levee.stack.Load;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
+import dev.levee.stack.Unchecked;
 import dev.levee.timing.Deadline;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +108,28 @@ abstract class Acceptance {
       Load.run(shed.length, 8, n -> calls.get(shed[n]), (reply, n) -> replies.set(shed[n], reply));
     }
     return replies;
+  }
+
+  long mismatches() {
+    return pods().stream()
+        .mapToLong(pod -> pod.pod().status().getJsonObject("audit").getLong("mismatches"))
+        .sum();
+  }
+
+  /** The start of the running slot, which has half a minute to go at least. */
+  Instant runningSlot() {
+    return await()
+        .atMost(Duration.ofSeconds(40))
+        .until(
+            () -> a.read("/v1/deals"),
+            page -> page.getInstant("endsAt").isAfter(Instant.now().plusSeconds(30)))
+        .getInstant("startsAt");
+  }
+
+  /** Plain SQL has a second in which to show. */
+  void commitAndWaitASecond(String sql, Object... values) {
+    database.execute(sql, values);
+    Unchecked.sleep(Duration.ofSeconds(1));
   }
 
   /** The members of the hot set of a kind. */

@@ -111,10 +111,4 @@ class ChoresIT extends Acceptance {
   private boolean isInRedis(String id) {
     return !shop.redis().keys("*{product:" + id + "}").isEmpty();
   }
-
-  private long mismatches() {
-    return pods().stream()
-        .mapToLong(pod -> pod.pod().status().getJsonObject("audit").getLong("mismatches"))
-        .sum();
-  }
 }

@@ -1,5 +1,6 @@
 package dev.levee.acceptance;
 
+import static dev.levee.acceptance.Acceptance.refused;
 import static dev.levee.acceptance.Bodies.cart;
 import static dev.levee.acceptance.Bodies.dealIds;
 import static dev.levee.acceptance.Bodies.dealLine;
@@ -157,7 +158,7 @@ class DealRotationIT extends Acceptance {
   private void nominate(String id) {
     String path = "/v1/deals/candidates/" + id;
     a.admin("PUT", path, json("{'price':50}")).send().expect(201);
-    assertThat(b.read(path)).isEqualTo(offer(id, 50));
+    assertThat(b.read(path)).isEqualTo(offer(id, 50).put("currency", "GBP"));
   }
 
   private static void assertStillInSlot(Instant start) {

@@ -1,5 +1,6 @@
 package dev.levee.acceptance;
 
+import static dev.levee.acceptance.Acceptance.refused;
 import static dev.levee.acceptance.Bodies.cart;
 import static dev.levee.acceptance.Bodies.dealIds;
 import static dev.levee.acceptance.Bodies.dealLine;
@@ -18,7 +19,6 @@ import dev.levee.stack.Reply;
 import dev.levee.timing.Deadline;
 import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +32,7 @@ class DealsIT extends Acceptance {
 
   @BeforeEach
   void keepClearOfTheBoundary() {
-    running =
-        await()
-            .atMost(Duration.ofSeconds(40))
-            .until(
-                () -> a.read("/v1/deals"),
-                page -> page.getInstant("endsAt").isAfter(Instant.now().plusSeconds(30)))
-            .getInstant("startsAt");
+    running = runningSlot();
   }
 
   @AfterEach
@@ -148,8 +142,10 @@ class DealsIT extends Acceptance {
 
     a.putSlot(next, offers).send().expect(201, 200);
 
-    assertThat(objects(b.read(path), "items")).isEqualTo(offers);
-    assertThat(b.get("/v1/deals?startsAt=" + next).send().text()).doesNotContain(id);
+    assertThat(objects(b.read(path), "items"))
+        .containsExactly(offers.get(0).copy().put("currency", "GBP"));
+    assertThat(b.get("/v1/deals").send().expect(200).text()).doesNotContain(id);
+    refused(b.get("/v1/deals?startsAt=" + next), 422, "invalid");
     assertThat(b.getProduct(id).send().json()).isEqualTo(product(100).put("id", id));
     refused(b.reserve(cart(dealLine(id, 1))), 409, "deal-over");
     refused(a.putSlot(next.plusSeconds(3600), offers), 422, "invalid");

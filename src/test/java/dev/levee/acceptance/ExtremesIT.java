@@ -1,5 +1,6 @@
 package dev.levee.acceptance;
 
+import static dev.levee.acceptance.Acceptance.refused;
 import static dev.levee.acceptance.Bodies.cart;
 import static dev.levee.acceptance.Bodies.dealLine;
 import static dev.levee.acceptance.Bodies.json;
@@ -138,7 +139,7 @@ class ExtremesIT extends Acceptance {
     List<String> ids = a.newProducts(100);
     ids.forEach(id -> awaitInMemory(() -> b.getProduct(id)));
 
-    database.execute("DROP TRIGGER levee_product_updated_v1");
+    database.execute("DROP TRIGGER levee_product_updated_v2");
     database.execute("UPDATE products SET price = 777");
     Unchecked.sleep(Duration.ofSeconds(1));
 

@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -122,16 +121,11 @@ class FlashSaleIT extends Acceptance {
           IntStream.range(0, 4).mapToObj(i -> pod(i).advance(held, "cancel").start()).toList());
     }
 
-    Map<String, Integer> ends = new TreeMap<>();
     cancels.forEach(
         (held, sent) -> {
-          List<Reply> replies = sent.stream().map(CompletableFuture::join).toList();
-          String status = b.reservation(held).getString("status");
-          replies.forEach(reply -> reply.expect(status.equals("cancelled") ? 200 : 409));
-          ends.merge(status, 1, Integer::sum);
+          sent.forEach(cancel -> cancel.join().expect(200));
+          assertThat(b.reservation(held).getString("status")).isEqualTo("cancelled");
         });
-    Trial.report("cancels against expiry: %s", ends);
-    assertThat(ends.keySet()).isSubsetOf("cancelled", "expired");
     ids.forEach(id -> b.assertCounts(id, 10, 4));
   }
 

@@ -194,11 +194,6 @@ class FreshnessIT extends Acceptance {
     pods().forEach(pod -> awaitInMemory(() -> pod.getProduct(id)).expect(404));
   }
 
-  private void commitAndWaitASecond(String sql, Object... values) {
-    database.execute(sql, values);
-    Unchecked.sleep(Duration.ofSeconds(1));
-  }
-
   private void assertStatusOnBoth(String id, int status) {
     readOnBoth("/v1/products/" + id).forEach(reply -> reply.expect(status));
   }

@@ -153,6 +153,7 @@ final class ModelShopper {
         order.units.forEach(this::ship);
         order.status = "fulfilled";
       }
+      case "cancel expired" -> order.status = "cancelled";
       case "cancel cancelled", "fulfill fulfilled" -> {}
       default -> {
         Acceptance.problem(reply, 409, "wrong-status");

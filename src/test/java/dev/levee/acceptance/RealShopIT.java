@@ -83,9 +83,12 @@ class RealShopIT extends Acceptance {
       }
     }
     assertThat(database.number("SELECT COUNT(*) FROM reservations")).isEqualTo(taken.size());
-    assertThat(database.number("SELECT COUNT(*) FROM inventory WHERE reserved > on_hand")).isZero();
+    assertThat(
+            database.number(
+                "SELECT COUNT(*) FROM inventory JOIN reserved_units USING (product_id) WHERE units > on_hand"))
+        .isZero();
     Map<String, Integer> reserved =
-        database.rows("SELECT product_id, reserved FROM inventory WHERE reserved <> 0").stream()
+        database.rows("SELECT product_id, units FROM reserved_units WHERE units <> 0").stream()
             .collect(toMap(row -> row.get(0), row -> Integer.valueOf(row.get(1))));
     assertThat(reserved).isEqualTo(unitsByProduct(taken));
   }

@@ -2,6 +2,7 @@ package dev.levee.changes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.levee.mysql.Primary;
 import org.junit.jupiter.api.Test;
 
 class LeaseTest {
@@ -20,7 +21,7 @@ class LeaseTest {
   void runsFromTheStartOfThePoll() {
     long start = now;
     now += TERM - 1;
-    lease.renew(start);
+    lease.renew(start, start);
     assertThat(lease.isHeld()).isTrue();
     now += 1;
     assertThat(lease.isHeld()).isFalse();
@@ -29,14 +30,37 @@ class LeaseTest {
   @Test
   void cannotBeRenewedOnceSurrendered() {
     lease.surrender();
-    lease.renew(now);
+    lease.renew(now, now);
     assertThat(lease.isHeld()).isFalse();
   }
 
   @Test
   void anEarlierPollDoesNotShortenIt() {
-    lease.renew(now);
-    lease.renew(now - 2 * TERM);
+    lease.renew(now, now);
+    lease.renew(now - 2 * TERM, now);
+    assertThat(lease.isHeld()).isTrue();
+  }
+
+  @Test
+  void endsWithTheTrustInTheLastInspectionHoweverThePollsGo() {
+    long inspection = now;
+    now += Primary.TRUSTED.toNanos() - 1;
+    lease.renew(now, inspection);
+    assertThat(lease.isHeld()).isTrue();
+
+    now += 1;
+    lease.renew(now, inspection);
+    assertThat(lease.isHeld()).isFalse();
+  }
+
+  @Test
+  void isRevokedUntilItIsRenewed() {
+    lease.renew(now, now);
+    lease.revoke();
+    assertThat(lease.isHeld()).isFalse();
+
+    now += 1;
+    lease.renew(now, now);
     assertThat(lease.isHeld()).isTrue();
   }
 }

@@ -56,8 +56,9 @@ final class Buyers {
           rig.database()
               .rows(
                   """
-                  SELECT i.reserved, r.id, r.user_id, r.status
-                    FROM inventory i LEFT JOIN reservations r ON r.user_id LIKE ? WHERE i.product_id = ?
+                  SELECT COALESCE(u.units, 0), r.id, r.user_id, r.status
+                    FROM inventory i LEFT JOIN reserved_units u USING (product_id)
+                    LEFT JOIN reservations r ON r.user_id LIKE ? WHERE i.product_id = ?
                   """,
                   sale.product + ".%",
                   sale.product);

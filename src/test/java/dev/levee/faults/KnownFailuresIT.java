@@ -3,6 +3,7 @@ package dev.levee.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.levee.stack.Database;
 import dev.levee.stack.Http;
 import dev.levee.stack.Load;
 import dev.levee.stack.Pod;
@@ -73,7 +74,7 @@ class KnownFailuresIT {
     Load.run(orders, 32, order, (reply, i) -> reply.expect(201));
     Load.run(orders, 32, i -> rig.get(A, cold.get(i)), (reply, i) -> reply.expect(200));
     assertThat(
-            rig.database().number("SELECT reserved FROM inventory WHERE product_id = ?", product))
+            rig.database().number("SELECT units FROM reserved_units WHERE product_id = ?", product))
         .isEqualTo(orders);
     // MySQL refreshes this table only when nobody has read it for 100 ms.
     await()
@@ -198,7 +199,7 @@ class KnownFailuresIT {
     Http.Call read = rig.http(B).get("/v1/inventory/" + product);
     read.send().expect(200);
 
-    rig.database().execute("DROP TRIGGER levee_stock_updated_v1");
+    rig.database().execute("DROP TRIGGER levee_reserved_inserted_v1");
     rig.reserve(A, product, product, 1).send().expect(201);
 
     assertThat(read.send().expect(200).json().getInteger("available")).isEqualTo(9);
@@ -211,11 +212,32 @@ class KnownFailuresIT {
     assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
     rig.get(B, product).send().expect(200);
 
-    rig.database().execute("DROP TRIGGER levee_product_updated_v1");
+    rig.database().execute("DROP TRIGGER levee_product_updated_v2");
     rig.put(A, product, 2).send().expect(200);
 
     assertThat(price(rig.get(B, product).send())).isEqualTo(2);
     assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+  }
+
+  @Test
+  void aSecondTriggerDoesNotHideALostOne() {
+    String product = rig.newProduct("hidden");
+    Database database = rig.database();
+    database.execute(
+        "CREATE TRIGGER another AFTER UPDATE ON products FOR EACH ROW CALL levee_capture_v1('user', NEW.id)");
+    try {
+      assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
+      rig.get(B, product).send().expect(200);
+      MySqlFaults.triggers(database).stream()
+          .filter(name -> name.startsWith("levee_product_updated"))
+          .forEach(name -> database.execute("DROP TRIGGER " + name));
+
+      Rig.persist(rig.put(A, product, 2));
+
+      assertThat(price(Rig.persist(rig.get(B, product)))).isEqualTo(2);
+    } finally {
+      database.execute("DROP TRIGGER another");
+    }
   }
 
   @Test
