@@ -108,6 +108,29 @@ final class CatalogClients {
     }
   }
 
+  /** Empties the products, and refills them at once with all but those that only SQL writes. */
+  void truncate() {
+    sqlTurn.acquireUninterruptibly();
+    try {
+      for (String id : ids("sql", IN_SQL)) {
+        create(id);
+        IntStream.range(0, Rig.PODS).forEach(pod -> rig.get(pod, id).send());
+      }
+      long began = System.nanoTime();
+      rig.database()
+          .execute(
+              """
+        LOCK TABLES products WRITE;
+        CREATE TEMPORARY TABLE kept SELECT * FROM products WHERE id NOT LIKE 'sql%';
+        TRUNCATE products;
+        INSERT INTO products SELECT * FROM kept""");
+      long ended = System.nanoTime();
+      ids("sql", IN_SQL).forEach(id -> versions.add(Write.inSql(id, ABSENT, began, ended)));
+    } finally {
+      sqlTurn.release();
+    }
+  }
+
   private void create(String product) {
     long began = System.nanoTime();
     long version = lastVersion.incrementAndGet();

@@ -5,12 +5,14 @@ import static dev.levee.faults.Fault.Trait.SLOW_TO_BITE;
 import static dev.levee.faults.Service.FULL;
 import static dev.levee.faults.Service.KNOWN_READS;
 import static dev.levee.faults.Service.REFUSALS;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.faults.Fault.Scene;
 import dev.levee.stack.Database;
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.Proxy;
+import dev.levee.stack.Reply;
 import dev.levee.stack.Unchecked;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +32,8 @@ final class MySqlFaults {
             scene -> scene.during(mysql::freeze, mysql::thaw),
             SLOW_TO_BITE),
         Fault.of("MySQL killed", KNOWN_READS, scene -> scene.during(mysql::kill, mysql::start)),
+        Fault.of("MySQL's commits blocked", KNOWN_READS, MySqlFaults::blockCommits),
+        Fault.of("products truncated", REFUSALS, MySqlFaults::truncate),
         Fault.of("MySQL read-only", KNOWN_READS, MySqlFaults::readOnly),
         Fault.of(
             "MySQL's connections cut",
@@ -52,6 +56,27 @@ final class MySqlFaults {
     scene.during(
         () -> links.forEach(link -> link.delay(text, Duration.ofMillis(millis))),
         () -> links.forEach(Proxy::mend));
+  }
+
+  /** Another primary may be taking writes by then, so no answer may pass for fresh. */
+  private static void blockCommits(Scene scene) {
+    Rig rig = scene.rig();
+    String product = rig.newProduct("deposed");
+    scene.during(
+        () -> {
+          Rig.persist(rig.get(scene.victim(), product));
+          rig.mysql().blockCommits();
+          Unchecked.sleep(Duration.ofSeconds(1));
+          Reply reply = rig.get(scene.victim(), product).send();
+          assertThat(reply)
+              .matches(answer -> answer.status() == 503 || Service.isStale(answer), "not fresh");
+        },
+        rig.mysql()::releaseCommits);
+  }
+
+  private static void truncate(Scene scene) {
+    scene.catalog().truncate();
+    Unchecked.sleep(scene.length().plusSeconds(1));
   }
 
   private static void readOnly(Scene scene) {

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.levee.faults.Fault.Scene;
 import dev.levee.stack.Pod;
 import dev.levee.stack.Proxy;
+import dev.levee.stack.ShiftedClock;
 import dev.levee.stack.Unchecked;
 import java.time.Duration;
 import java.util.List;
@@ -38,12 +39,18 @@ final class PodFaults {
             READS,
             scene -> cutOff(scene, true),
             SLOW_TO_BITE),
+        Fault.of("pod's clock a day ahead", FULL, PodFaults::misdate),
         Fault.of("rolling restart", FULL, PodFaults::roll, STOPS_PODS));
   }
 
   private static void kill(Scene scene) {
     scene.pod().kill();
     restart(scene.rig(), scene.victim());
+  }
+
+  private static void misdate(Scene scene) {
+    ShiftedClock clock = scene.rig().clock(scene.victim());
+    scene.during(() -> clock.set(Duration.ofHours(25)), () -> clock.set(Duration.ZERO));
   }
 
   private static void cutOff(Scene scene, boolean fromRedisToo) {

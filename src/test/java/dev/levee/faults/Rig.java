@@ -9,6 +9,7 @@ import dev.levee.stack.Pod;
 import dev.levee.stack.Proxy;
 import dev.levee.stack.RedisServer;
 import dev.levee.stack.Reply;
+import dev.levee.stack.ShiftedClock;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
 import dev.levee.stack.Unchecked;
@@ -45,6 +46,7 @@ final class Rig implements AutoCloseable {
 
   private final List<Proxy> toMySql = new ArrayList<>();
   private final List<Proxy> toRedis = new ArrayList<>();
+  private final List<ShiftedClock> clocks = new ArrayList<>();
 
   /** The pods are not yet started. Settings that name another Redis replace the standalone one. */
   Rig(MySqlServer mysql, Duration ttl, Map<String, String> settings) {
@@ -58,6 +60,8 @@ final class Rig implements AutoCloseable {
       toRedis.add(new Proxy(stack.redis().port()));
       Map<String, String> own = new HashMap<>(database().settings(toMySql(pod).port()));
       own.putAll(RedisServer.settings(toRedis(pod).port()));
+      clocks.add(new ShiftedClock());
+      own.putAll(clock(pod).settings());
       own.putAll(settings);
       stack.addPod(own);
     }
@@ -109,6 +113,10 @@ final class Rig implements AutoCloseable {
 
   Proxy toRedis(int pod) {
     return toRedis.get(pod);
+  }
+
+  ShiftedClock clock(int pod) {
+    return clocks.get(pod);
   }
 
   Database database() {

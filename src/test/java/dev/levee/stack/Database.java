@@ -14,10 +14,15 @@ public final class Database {
   public static final String PASSWORD = "mysql-test-password";
 
   private final MySqlServer server;
-  private final String name = Machine.uniqueName("levee");
+  private final String name;
 
   Database(MySqlServer server) {
+    this(server, Machine.uniqueName("levee"));
+  }
+
+  private Database(MySqlServer server, String name) {
     this.server = server;
+    this.name = name;
     Unchecked.run(
         () -> {
           try (Connection root = server.connectAsRoot("")) {
@@ -110,6 +115,13 @@ public final class Database {
     command.add(name);
     Machine.run(command.toArray(String[]::new));
     return file;
+  }
+
+  /** The same schema, data and account on another server, as on a replica that is promoted. */
+  public Database copyTo(MySqlServer other) {
+    Database copy = new Database(other, name);
+    copy.restore(dump("--routines"));
+    return copy;
   }
 
   /** Loads a dump over the present tables. */

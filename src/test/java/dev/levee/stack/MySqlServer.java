@@ -40,6 +40,26 @@ public final class MySqlServer extends Child {
     return new Database(this);
   }
 
+  /**
+   * As on a primary that is cut off from its group: it answers and is writable, but commits hang.
+   */
+  public void blockCommits() {
+    asRoot("SET GLOBAL rpl_semi_sync_source_enabled = ON");
+  }
+
+  public void releaseCommits() {
+    asRoot("SET GLOBAL rpl_semi_sync_source_enabled = OFF");
+  }
+
+  private void asRoot(String sql) {
+    Unchecked.run(
+        () -> {
+          try (Connection root = connectAsRoot("")) {
+            root.createStatement().execute(sql);
+          }
+        });
+  }
+
   Connection connectAsRoot(String schema) throws SQLException {
     return DriverManager.getConnection(
         "jdbc:mariadb://%s:%d/%s?user=root&allowMultiQueries=true&allowPublicKeyRetrieval=true&socketTimeout=300000"
@@ -56,6 +76,8 @@ public final class MySqlServer extends Child {
                 "--socket=" + folder.resolve("socket"),
                 "--mysqlx=OFF",
                 "--max-connections=1000",
+                "--plugin-load-add=semisync_source.so",
+                "--rpl-semi-sync-source-timeout=600000",
                 "--log-bin-trust-function-creators=1",
                 // The general log then has one row for each packet, as it was sent.
                 "--log-raw",

@@ -19,11 +19,18 @@ public final class Pod extends Child {
   private final Http http = new Http(port);
   private final Http management = new Http(managementPort);
   private final Map<String, String> settings;
+  private String app = APP;
 
   /** A pod with these environment variables, not yet started. An empty value unsets one. */
   public Pod(Map<String, String> settings) {
     super("pod");
     this.settings = Map.copyOf(settings);
+  }
+
+  /** Runs the release of this commit instead. */
+  public Pod ofRelease(String commit) {
+    app = Machine.run("scripts/build-release", commit).strip();
+    return this;
   }
 
   public int port() {
@@ -65,16 +72,16 @@ public final class Pod extends Child {
 
   @Override
   ProcessBuilder command() {
-    if (!Files.exists(Path.of(APP))) {
-      throw new IllegalStateException(APP + " is missing: run mvn -DskipTests package");
+    if (!Files.exists(Path.of(app))) {
+      throw new IllegalStateException(app + " is missing: run mvn -DskipTests package");
     }
     List<String> command = new ArrayList<>();
-    if (APP.endsWith(".jar")) {
+    if (app.endsWith(".jar")) {
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
       command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-      command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError", "-jar", APP));
+      command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError", "-jar", app));
     } else {
-      command.addAll(List.of(APP, "-Xmx256m"));
+      command.addAll(List.of(app, "-Xmx256m"));
     }
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();

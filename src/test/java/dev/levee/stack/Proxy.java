@@ -8,6 +8,7 @@ import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,11 +17,12 @@ import java.util.concurrent.TimeUnit;
 /** The network between a pod and a local server, made slow, silent or broken at will. */
 public final class Proxy implements AutoCloseable {
   private final int port = Machine.freePort();
-  private final int serverPort;
+  private volatile int serverPort;
   private final NetClient client = Http.VERTX.createNetClient();
   private final NetServer listener = Http.VERTX.createNetServer().connectHandler(this::accept);
   private final Set<NetSocket> sockets = ConcurrentHashMap.newKeySet();
 
+  private final Map<NetSocket, String> lastRequests = new ConcurrentHashMap<>();
   private volatile Delay delay = Delay.NONE;
   private volatile Gate gate;
   private volatile Promise<Void> silence;
@@ -33,6 +35,23 @@ public final class Proxy implements AutoCloseable {
 
   public int port() {
     return port;
+  }
+
+  /**
+   * New connections go to another server, and open ones stay where they are: an address has moved.
+   */
+  public void redirect(int newServerPort) {
+    serverPort = newServerPort;
+  }
+
+  /** Closes the connections whose last request held the text. */
+  public void cut(String text) {
+    lastRequests.forEach(
+        (socket, request) -> {
+          if (request.contains(text)) {
+            socket.close();
+          }
+        });
   }
 
   /** Every answer comes this much later. */
@@ -153,6 +172,7 @@ public final class Proxy implements AutoCloseable {
       pod.handler(
           bytes -> {
             request = bytes.toString(ISO_8859_1);
+            lastRequests.put(pod, request);
             up.then(Future.succeededFuture(), () -> server.write(bytes));
           });
       server.handler(bytes -> down.then(answerDue(), () -> pod.write(bytes)));
@@ -161,6 +181,7 @@ public final class Proxy implements AutoCloseable {
       pod.closeHandler(
           closed -> {
             sockets.remove(pod);
+            lastRequests.remove(pod);
             up.then(Future.succeededFuture(), server::close);
           });
       server.closeHandler(closed -> down.then(Future.succeededFuture(), pod::close));
