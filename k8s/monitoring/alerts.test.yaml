@@ -178,3 +178,19 @@ tests:
             exp_annotations:
               summary: Expired holds are not being released.
               runbook: docs/runbook.md#leveeholdsoverdue
+
+  - interval: 1m
+    input_series:
+      - series: levee_redis_errors_total{namespace="shop",instance="a"}
+        values: 0+10x20
+      - series: levee_redis_errors_total{namespace="shop",instance="failed-over"}
+        values: 0x4 30x15
+    alert_rule_test:
+      - {alertname: LeveeRedisErrors, eval_time: 5m}
+      - alertname: LeveeRedisErrors
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, instance: a}
+            exp_annotations:
+              summary: Redis keeps refusing a pod's commands.
+              runbook: docs/runbook.md#leveerediserrors

@@ -71,6 +71,14 @@ groups:
           summary: A pod cannot reach Redis.
           runbook: docs/runbook.md#leveeredisdown
 
+      - alert: LeveeRedisErrors
+        expr: rate(levee_redis_errors_total[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis keeps refusing a pod's commands.
+          runbook: docs/runbook.md#leveerediserrors
+
       - alert: LeveeSlowWrites
         expr: |
           sum by (namespace) (rate(levee_barrier_seconds_count{outcome="timed-out"}[5m]))

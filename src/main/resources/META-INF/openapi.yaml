@@ -1599,9 +1599,11 @@ components:
         redis:
           type: object
           additionalProperties: false
-          required: [up]
+          required: [up, errors]
           properties:
             up: {type: boolean}
+            errors: {$ref: "#/components/schemas/Units"}
+            problem: {type: string}
         breakers:
           type: object
           additionalProperties: false

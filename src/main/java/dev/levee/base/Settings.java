@@ -1,13 +1,13 @@
 package dev.levee.base;
 
 import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.smallrye.config.Expressions;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,16 +43,15 @@ public final class Settings {
       Optional<String> ca) {
     @Override
     public String toString() {
-      return host + ":" + port + "/" + database;
+      return HostAndPort.fromParts(host, port) + "/" + database;
     }
   }
 
-  private static final int LAST_PORT = 65_535;
   private static final Duration SHORTEST = Duration.ofSeconds(2);
   private static final Duration LONGEST = Duration.ofDays(30);
 
   public final Mysql mysql;
-  public final List<URI> redisUrls;
+  public final List<ServerUrl> redisUrls;
   public final RedisMode redisMode;
   public final String redisMaster;
   public final Optional<String> redisCa;
@@ -85,7 +84,7 @@ public final class Settings {
                 Splitter.on(',')
                     .trimResults()
                     .splitToStream(text)
-                    .map(url -> url(url, "rediss?"))
+                    .map(url -> ServerUrl.parse(url, "rediss?", 6379))
                     .toList());
     redisMode =
         read(
@@ -162,25 +161,22 @@ public final class Settings {
   }
 
   private Mysql mysql() {
-    URI url =
+    ServerUrl url =
         read(
             "LEVEE_MYSQL_URL",
             null,
             "mysql://host:3306/database, with no credentials or options",
             text ->
                 valid(
-                    url(text, "mysql"),
-                    uri ->
-                        uri.getPath().matches("/[\\w$-]+")
-                            && uri.getUserInfo() == null
-                            && uri.getQuery() == null));
+                    ServerUrl.parse(text, "mysql", 3306),
+                    parsed -> parsed.path().matches("/[\\w$-]+") && !text.matches(".*[@?].*")));
     Optional<String> ca = certificates("LEVEE_MYSQL_CA");
     boolean tls =
         read("LEVEE_MYSQL_TLS", Boolean.toString(ca.isPresent()), "true or false", Settings::flag);
     return new Mysql(
-        url.getHost(),
-        url.getPort() < 0 ? 3306 : url.getPort(),
-        url.getPath().substring(1),
+        url.host(),
+        url.port(),
+        url.path().substring(1),
         read("LEVEE_MYSQL_USER", null, "the name of Levee's MySQL account", text -> text),
         read("LEVEE_MYSQL_PASSWORD", "", "the account's password", text -> text),
         tls,
@@ -217,15 +213,6 @@ public final class Settings {
       // The value stays out of the log, since a URL may hold a password.
       throw refusal.apply(variable + " is not valid. Set it to " + expected + ".");
     }
-  }
-
-  private static URI url(String text, String schemes) {
-    return valid(
-        URI.create(text),
-        url ->
-            String.valueOf(url.getScheme()).matches(schemes)
-                && url.getHost() != null
-                && url.getPort() <= LAST_PORT);
   }
 
   private static boolean flag(String text) {

@@ -78,7 +78,9 @@ final class PodStatus {
         .put("applied", applied.seq())
         .put("head", follower.head())
         .put("lag", follower.lag());
-    status.putObject("redis").put("up", redis.isUp());
+    ObjectNode cache =
+        status.putObject("redis").put("up", redis.isUp()).put("errors", redis.errorReplies());
+    Optional.ofNullable(redis.problem()).ifPresent(problem -> cache.put("problem", problem));
     ObjectNode breakers = status.putObject("breakers");
     Stream.of(database.loads, database.lists, database.queries)
         .forEach(lane -> breakers.put(lane.name(), lane.breaker()));

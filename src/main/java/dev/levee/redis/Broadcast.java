@@ -1,12 +1,12 @@
 package dev.levee.redis;
 
 import dev.levee.base.Loop;
+import dev.levee.base.ServerUrl;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
-import java.net.URI;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +20,17 @@ public final class Broadcast {
   private final Loop loop;
   private final Topology topology;
   private final String channel;
-  private final Optional<String> ca;
+  private final Function<ServerUrl, Node> newNode;
   private Consumer<String> listener = ignored -> {};
   private @Nullable Node subscriber;
   private long lastHeard;
   private boolean listening;
 
-  Broadcast(Loop loop, Topology topology, String channel, Optional<String> ca) {
+  Broadcast(Loop loop, Topology topology, String channel, Function<ServerUrl, Node> newNode) {
     this.loop = loop;
     this.topology = topology;
     this.channel = channel;
-    this.ca = ca;
+    this.newNode = newNode;
   }
 
   public void listen(Consumer<String> listener) {
@@ -69,8 +69,8 @@ public final class Broadcast {
     subscriber = master == null ? null : subscribe(master.url());
   }
 
-  private Node subscribe(URI url) {
-    Node node = new Node(loop, url, ca);
+  private Node subscribe(ServerUrl url) {
+    Node node = newNode.apply(url);
     lastHeard = System.nanoTime();
     node.onMessage(
         message -> {

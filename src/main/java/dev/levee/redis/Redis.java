@@ -1,6 +1,8 @@
 package dev.levee.redis;
 
 import dev.levee.base.Loop;
+import dev.levee.base.Resolver;
+import dev.levee.base.ServerUrl;
 import dev.levee.base.Settings;
 import dev.levee.base.Unavailable;
 import io.micrometer.core.instrument.Gauge;
@@ -35,13 +37,18 @@ public final class Redis {
   private final Topology topology;
   private final Broadcast broadcast;
   private final String prefix;
+  private final ErrorReplies errors;
   private volatile boolean up;
+  private volatile @Nullable String connectionProblem;
 
-  Redis(Loop loop, Settings settings, MeterRegistry meters) {
+  Redis(Loop loop, Resolver resolver, Settings settings, MeterRegistry meters) {
     this.loop = loop;
     prefix = "levee:" + FORMAT + ":" + settings.mysql.database() + ":";
-    topology = new Topology(loop, settings);
-    broadcast = new Broadcast(loop, topology, prefix + "pods", settings.redisCa);
+    errors = new ErrorReplies(meters);
+    Function<ServerUrl, Node> newNode =
+        url -> new Node(loop, resolver, errors, url, settings.redisCa);
+    topology = new Topology(loop, settings, errors, newNode);
+    broadcast = new Broadcast(loop, topology, prefix + "pods", newNode);
     loop.every(REFRESH, this::refresh);
     Gauge.builder("levee.redis.up", () -> up ? 1 : 0).register(meters);
   }
@@ -66,13 +73,25 @@ public final class Redis {
         .refresh()
         .invoke(
             () -> {
+              connectionProblem = topology.problem().orElse(null);
               up = topology.isUp();
+              errors.forgetOld();
               broadcast.tend();
             });
   }
 
   public boolean isUp() {
     return up;
+  }
+
+  /** Why it is down, or else what it has lately refused. */
+  public @Nullable String problem() {
+    String down = connectionProblem;
+    return down != null ? down : errors.problem();
+  }
+
+  public long errorReplies() {
+    return errors.count();
   }
 
   public Broadcast broadcast() {
@@ -96,6 +115,18 @@ public final class Redis {
    * element for each of its items. An item whose command failed gets null.
    */
   public <T> Uni<List<@Nullable Response>> sendAll(
+      List<T> items, Function<T, String> keyOf, Function<List<T>, Request> command) {
+    boolean apart = errors.slotsKeptApart();
+    // A server that has just said CROSSSLOT did none of the command.
+    return sendBySlot(items, keyOf, command)
+        .chain(
+            answers ->
+                apart == errors.slotsKeptApart() || !answers.contains(null)
+                    ? Uni.createFrom().item(answers)
+                    : sendBySlot(items, keyOf, command));
+  }
+
+  private <T> Uni<List<@Nullable Response>> sendBySlot(
       List<T> items, Function<T, String> keyOf, Function<List<T>, Request> command) {
     Map<Integer, List<Integer>> bySlot =
         IntStream.range(0, items.size())

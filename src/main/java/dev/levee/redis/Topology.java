@@ -1,16 +1,16 @@
 package dev.levee.redis;
 
-import com.google.common.net.HostAndPort;
 import dev.levee.base.Condition;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerUrl;
 import dev.levee.base.Settings;
 import io.smallrye.mutiny.Uni;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import io.vertx.redis.client.impl.ZModem;
-import java.net.URI;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,6 +20,8 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Which server holds a key, asked again twice a second. The client's own Sentinel and Cluster modes
@@ -30,8 +32,10 @@ final class Topology {
 
   private final Loop loop;
   private final Settings settings;
-  private final URI template;
-  private final Map<URI, Node> nodes = new LinkedHashMap<>();
+  private final ErrorReplies errors;
+  private final Function<ServerUrl, Node> newNode;
+  private final ServerUrl template;
+  private final Map<ServerUrl, Node> nodes = new LinkedHashMap<>();
   private final List<Node> seeds = new ArrayList<>();
   private final Condition discovery = new Condition("Redis");
 
@@ -40,15 +44,16 @@ final class Topology {
 
   private int turn;
 
-  Topology(Loop loop, Settings settings) {
+  Topology(Loop loop, Settings settings, ErrorReplies errors, Function<ServerUrl, Node> newNode) {
+    this.errors = errors;
+    this.newNode = newNode;
     this.loop = loop;
     this.settings = settings;
     template = settings.redisUrls.get(0);
     boolean sentinel = settings.redisMode == Settings.RedisMode.SENTINEL;
-    for (URI url : settings.redisUrls) {
-      int port = url.getPort() < 0 ? 6379 : url.getPort();
+    for (ServerUrl url : settings.redisUrls) {
       // A sentinel has no numbered databases.
-      seeds.add(node(address(url, url.getHost(), port, sentinel ? "" : url.getRawPath())));
+      seeds.add(node(sentinel ? url.withoutPath() : url));
     }
     if (settings.redisMode == Settings.RedisMode.STANDALONE) {
       masters.put(0, seeds.get(0));
@@ -57,7 +62,9 @@ final class Topology {
 
   /** Keys with the same slot may share a command. */
   int slot(String key) {
-    return settings.redisMode == Settings.RedisMode.CLUSTER ? ZModem.generate(key) % SLOTS : 0;
+    return settings.redisMode == Settings.RedisMode.CLUSTER || errors.slotsKeptApart()
+        ? ZModem.generate(key) % SLOTS
+        : 0;
   }
 
   Optional<Node> master(int slot) {
@@ -71,6 +78,14 @@ final class Topology {
 
   boolean isUp() {
     return !masters.isEmpty() && masters.values().stream().allMatch(Node::isUp);
+  }
+
+  /** Why a master cannot be reached, or none be found. */
+  Optional<String> problem() {
+    Collection<Node> needed = masters.isEmpty() ? seeds : masters.values();
+    return Stream.concat(Stream.of(discovery.problem()), needed.stream().map(Node::problem))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   Uni<Void> refresh() {
@@ -97,10 +112,12 @@ final class Topology {
         .andFailFast()
         .invoke(
             all -> {
-              List<URI> votes =
+              List<ServerUrl> votes =
                   all.stream()
                       .filter(Objects::nonNull)
-                      .map(answer -> address(answer.get(0).toString(), answer.get(1).toInteger()))
+                      .map(
+                          answer ->
+                              template.at(answer.get(0).toString(), answer.get(1).toInteger()))
                       .toList();
               // A sentinel that is cut off still names the old master.
               votes.stream()
@@ -130,8 +147,8 @@ final class Topology {
                 found.put(
                     range.get(0).toInteger(),
                     node(
-                        address(
-                            host.isEmpty() ? asked.url().getHost() : host,
+                        template.at(
+                            host.isEmpty() ? asked.url().host() : host,
                             range.get(2).get(1).toInteger())));
               }
               adopt(found);
@@ -161,17 +178,7 @@ final class Topology {
     }
   }
 
-  private Node node(URI url) {
-    return nodes.computeIfAbsent(url, ignored -> new Node(loop, url, settings.redisCa));
-  }
-
-  private URI address(String host, int port) {
-    return address(template, host, port, template.getRawPath());
-  }
-
-  private static URI address(URI like, String host, int port, String path) {
-    String credentials = like.getRawUserInfo() == null ? "" : like.getRawUserInfo() + "@";
-    return URI.create(
-        like.getScheme() + "://" + credentials + HostAndPort.fromParts(host, port) + path);
+  private Node node(ServerUrl url) {
+    return nodes.computeIfAbsent(url, newNode);
   }
 }

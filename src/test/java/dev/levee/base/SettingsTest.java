@@ -36,6 +36,8 @@ class SettingsTest {
           LEVEE_MYSQL_CA                   | pom.xml                        | PEM file
           LEVEE_REDIS_URL                  | ''                             | redis://host:6379
           LEVEE_REDIS_URL                  | redis://:secret@cache:99999    | redis://host:6379
+          LEVEE_REDIS_URL                  | redis://user:12/secret@cache   | redis://host:6379
+          LEVEE_REDIS_URL                  | redis://:secret@               | redis://host:6379
           LEVEE_REDIS_MODE                 | replica                        | sentinel or cluster
           LEVEE_REDIS_CA                   | no-such-file.pem               | PEM file
           MP_JWT_VERIFY_PUBLICKEY_LOCATION | ''                             | PEM file or JWKS URL
@@ -74,6 +76,16 @@ class SettingsTest {
     assertThat(settings.cacheTtl).isEqualTo(Duration.ofHours(1));
     assertThat(settings.dealsSlot).isEqualTo(Duration.ofHours(2));
     assertThat(settings.dealsPerSlot).isEqualTo(100);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"shop_db_1, shop_db_1", "[::1], ::1", "db.example., db.example."})
+  void aHostMayHaveAnyUsualForm(String written, String host) {
+    Settings.Mysql mysql = with("LEVEE_MYSQL_URL", "mysql://" + written + ":33/shop").mysql;
+    assertThat(mysql.host()).isEqualTo(host);
+    assertThat(mysql).hasToString(written + ":33/shop");
+    assertThat(with("LEVEE_REDIS_URL", "redis://me:a+b@" + written + "/2").redisUrls)
+        .containsExactly(new ServerUrl("redis", "me:a+b", host, 6379, "/2"));
   }
 
   @Test
