@@ -194,3 +194,35 @@ tests:
             exp_annotations:
               summary: Redis keeps refusing a pod's commands.
               runbook: docs/runbook.md#leveerediserrors
+
+  - interval: 1m
+    input_series:
+      - series: levee_tokens_refused_total{namespace="shop",instance="a",cause="unknown-key"}
+        values: 0+60x20
+      - series: levee_tokens_refused_total{namespace="shop",instance="a",cause="expired"}
+        values: 0+600x20
+      - series: levee_tokens_refused_total{namespace="shop",instance="a",cause="audience"}
+        values: 0+1x20
+    alert_rule_test:
+      - {alertname: LeveeTokensRefused, eval_time: 5m}
+      - alertname: LeveeTokensRefused
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, cause: unknown-key}
+            exp_annotations:
+              summary: Tokens keep being refused.
+              runbook: docs/runbook.md#leveetokensrefused
+
+  - interval: 1m
+    input_series:
+      - series: levee_jwks_failing{namespace="shop",instance="a"}
+        values: 0x4 1x10
+    alert_rule_test:
+      - {alertname: LeveeJwksFailing, eval_time: 9m}
+      - alertname: LeveeJwksFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, instance: a}
+            exp_annotations:
+              summary: A pod cannot fetch the keys that sign tokens.
+              runbook: docs/runbook.md#leveejwksfailing

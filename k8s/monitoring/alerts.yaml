@@ -63,6 +63,22 @@ groups:
           summary: A circuit breaker is refusing reads.
           runbook: docs/runbook.md#leveebreakeropen
 
+      - alert: LeveeTokensRefused
+        expr: sum by (namespace, cause) (rate(levee_tokens_refused_total{cause!~"expired|malformed"}[5m])) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Tokens keep being refused.
+          runbook: docs/runbook.md#leveetokensrefused
+
+      - alert: LeveeJwksFailing
+        expr: levee_jwks_failing == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A pod cannot fetch the keys that sign tokens.
+          runbook: docs/runbook.md#leveejwksfailing
+
       - alert: LeveeRedisDown
         expr: levee_redis_up == 0
         for: 2m

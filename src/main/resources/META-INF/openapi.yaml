@@ -1604,6 +1604,11 @@ components:
             up: {type: boolean}
             errors: {$ref: "#/components/schemas/Units"}
             problem: {type: string}
+        jwks:
+          type: object
+          additionalProperties: false
+          properties:
+            problem: {type: string}
         breakers:
           type: object
           additionalProperties: false

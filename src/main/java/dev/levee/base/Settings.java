@@ -56,6 +56,7 @@ public final class Settings {
   public final String redisMaster;
   public final Optional<String> redisCa;
   public final String keyLocation;
+  public final Duration jwksRetention;
   public final String userClaim;
   public final Duration cacheTtl;
   public final long cacheBytes;
@@ -114,6 +115,12 @@ public final class Settings {
         null,
         "the audience that tokens name, or unset it for levee",
         text -> text);
+    jwksRetention =
+        read(
+            "LEVEE_JWKS_RETENTION",
+            "24h",
+            "a duration from 2s to 30d, such as 24h",
+            Settings::period);
     userClaim = read("LEVEE_USER_CLAIM", "sub", "a claim's name", text -> text);
     cacheTtl =
         read("LEVEE_CACHE_TTL", "1h", "a duration from 2s to 30d, such as 1h", Settings::period);
@@ -136,7 +143,21 @@ public final class Settings {
             "a duration such as 1s, or 0 for no sampling",
             text ->
                 valid(DurationConverter.parseDuration(text), interval -> !interval.isNegative()));
-    // Quarkus reads these two, and would take a mistake in them for "off".
+    checkWhatQuarkusReads();
+    long heap = Runtime.getRuntime().maxMemory();
+    cacheBytes =
+        read(
+            "LEVEE_CACHE_MEMORY",
+            Long.toString(heap / 4),
+            "a size such as 64M, at most half of the heap of " + (heap >> 20) + "M",
+            text ->
+                valid(
+                    new MemorySizeConverter().convert(text).asLongValue(),
+                    bytes -> bytes > 0 && bytes <= heap / 2));
+  }
+
+  /** It would take a mistake in these for "off". */
+  private void checkWhatQuarkusReads() {
     read("LEVEE_SWAGGER_UI", "false", "true or false", Settings::flag);
     read(
         "LEVEE_CORS_ORIGINS",
@@ -148,16 +169,6 @@ public final class Settings {
                 origins ->
                     origins.stream()
                         .allMatch(origin -> origin.matches("\\*|/.+/|[a-z-]+://[^/]+"))));
-    long heap = Runtime.getRuntime().maxMemory();
-    cacheBytes =
-        read(
-            "LEVEE_CACHE_MEMORY",
-            Long.toString(heap / 4),
-            "a size such as 64M, at most half of the heap of " + (heap >> 20) + "M",
-            text ->
-                valid(
-                    new MemorySizeConverter().convert(text).asLongValue(),
-                    bytes -> bytes > 0 && bytes <= heap / 2));
   }
 
   private Mysql mysql() {

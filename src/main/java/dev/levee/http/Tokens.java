@@ -1,30 +1,15 @@
 package dev.levee.http;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.google.common.base.Throwables;
-import dev.levee.base.Fatal;
-import dev.levee.base.Settings;
 import dev.levee.base.Unavailable;
-import io.smallrye.jwt.auth.principal.JWTParser;
-import io.smallrye.jwt.auth.principal.ParseException;
-import io.smallrye.jwt.util.KeyUtils;
-import io.smallrye.jwt.util.ResourceUtils;
+import dev.levee.http.RefusedToken.Reason;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import jakarta.inject.Singleton;
-import jakarta.json.JsonString;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,22 +20,20 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
   private static final String SCHEME = "Bearer ";
 
-  /** So that a key which is withdrawn from the JWKS stops working. */
-  private static final long REMEMBER_MILLIS = TimeUnit.MINUTES.toMillis(5);
-
   private static final int MOST_WAITING = 2048;
 
-  private final JWTParser parser;
-  private final String userClaim;
-  private final WorkerExecutor verifiers;
+  private final SigningKeys keys;
+  private final TokenVerifier verifier;
+  private final TokenRefusals refusals;
+  private final WorkerExecutor workers;
   private final Semaphore waiting = new Semaphore(MOST_WAITING);
   private final Cache<String, Caller> verified;
 
-  Tokens(Vertx vertx, JWTParser parser, Settings settings) {
-    this.parser = parser;
-    userClaim = settings.userClaim;
-    // Off the event loop, since fetching a JWKS blocks.
-    verifiers =
+  Tokens(Vertx vertx, SigningKeys keys, TokenVerifier verifier, TokenRefusals refusals) {
+    this.keys = keys;
+    this.verifier = verifier;
+    this.refusals = refusals;
+    workers =
         vertx.createSharedWorkerExecutor(
             "levee-tokens", Math.max(2, Runtime.getRuntime().availableProcessors()));
     verified =
@@ -59,7 +42,6 @@ public final class Tokens {
             .<String, Caller>weigher((header, caller) -> header.length() + 300)
             .executor(Runnable::run)
             .build();
-    requireReadableKey(settings.keyLocation);
   }
 
   Uni<Caller> identify(@Nullable String header) {
@@ -70,61 +52,48 @@ public final class Tokens {
     if (known != null && known.expiresAtMillis() > System.currentTimeMillis()) {
       return Uni.createFrom().item(known);
     }
+    return keys.current()
+        .chain(
+            set ->
+                verify(header, set)
+                    .onFailure(Tokens::hasUnknownKey)
+                    .recoverWithUni(
+                        refused ->
+                            // The provider may just have rotated its key.
+                            keys.latest()
+                                .chain(
+                                    latest ->
+                                        latest.equals(set)
+                                            ? Uni.createFrom().failure(refused)
+                                            : verify(header, latest))))
+        .invoke(caller -> verified.put(header, caller))
+        .onFailure(RefusedToken.class)
+        .transform(this::refuse);
+  }
+
+  private Uni<Caller> verify(String header, KeySet set) {
     if (!waiting.tryAcquire()) {
       return Uni.createFrom()
           .failure(new Unavailable("Too many tokens are waiting to be checked."));
     }
+    String token = header.substring(SCHEME.length()).strip();
     return UniHelper.toUni(
-        verifiers
-            .executeBlocking(() -> verify(header), false)
+        workers
+            .executeBlocking(() -> verifier.verify(token, set), false)
             .andThen(ignored -> waiting.release()));
   }
 
-  private Caller verify(String header) {
-    JsonWebToken token;
-    try {
-      token = parser.parse(header.substring(SCHEME.length()).strip());
-    } catch (ParseException | RuntimeException refused) {
-      if (Throwables.getCausalChain(refused).stream().anyMatch(IOException.class::isInstance)) {
-        throw new Unavailable("The keys that sign tokens cannot be fetched.");
-      }
-      throw unauthenticated("The token is not valid.");
-    }
-    long now = System.currentTimeMillis();
-    long expiresAt =
-        Math.min(TimeUnit.SECONDS.toMillis(token.getExpirationTime()), now + REMEMBER_MILLIS);
-    // The parser would let it pass for another minute.
-    if (expiresAt <= now) {
-      throw unauthenticated("The token has expired.");
-    }
-    // Not getName(), which prefers a name that users can often choose for themselves.
-    Object claim = token.getClaim(userClaim);
-    String userId =
-        claim instanceof JsonString text ? text.getString() : Objects.toString(claim, null);
-    Caller caller = new Caller(userId, Set.copyOf(token.getGroups()), expiresAt);
-    verified.put(header, caller);
-    return caller;
+  private static boolean hasUnknownKey(Throwable failure) {
+    return failure instanceof RefusedToken refused && refused.reason == Reason.UNKNOWN_KEY;
+  }
+
+  private Problem refuse(RefusedToken refused) {
+    refusals.note(refused.reason);
+    return unauthenticated(
+        refused.reason == Reason.EXPIRED ? "The token has expired." : "The token is not valid.");
   }
 
   private static Problem unauthenticated(String detail) {
     return new Problem(401, "unauthenticated", detail);
-  }
-
-  /** The parser reads its key only for the first token. A JWKS URL may well be down for now. */
-  private static void requireReadableKey(String location) {
-    if (location.startsWith("http://") || location.startsWith("https://")) {
-      return;
-    }
-    try {
-      String key = requireNonNull(ResourceUtils.readResource(location), "no such file");
-      if (key.contains("BEGIN CERTIFICATE")) {
-        KeyUtils.decodeCertificate(key);
-      } else if (!key.strip().startsWith("{")) {
-        KeyUtils.decodePublicKey(key);
-      }
-    } catch (IOException | GeneralSecurityException | RuntimeException failure) {
-      throw Fatal.stop(
-          "MP_JWT_VERIFY_PUBLICKEY_LOCATION does not lead to an RSA public key. Set it to a readable PEM file or a JWKS URL.");
-    }
   }
 }

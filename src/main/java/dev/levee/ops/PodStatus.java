@@ -10,6 +10,7 @@ import dev.levee.changes.Members;
 import dev.levee.changes.Position;
 import dev.levee.checkout.Checkout;
 import dev.levee.http.Json;
+import dev.levee.http.SigningKeys;
 import dev.levee.mysql.Database;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
@@ -28,6 +29,7 @@ final class PodStatus {
   private final Follower follower;
   private final Members members;
   private final Redis redis;
+  private final SigningKeys keys;
   private final Database database;
   private final Caches caches;
   private final Auditor auditor;
@@ -39,6 +41,7 @@ final class PodStatus {
       Follower follower,
       Members members,
       Redis redis,
+      SigningKeys keys,
       Database database,
       Caches caches,
       Auditor auditor,
@@ -48,6 +51,7 @@ final class PodStatus {
     this.follower = follower;
     this.members = members;
     this.redis = redis;
+    this.keys = keys;
     this.database = database;
     this.caches = caches;
     this.auditor = auditor;
@@ -81,6 +85,8 @@ final class PodStatus {
     ObjectNode cache =
         status.putObject("redis").put("up", redis.isUp()).put("errors", redis.errorReplies());
     Optional.ofNullable(redis.problem()).ifPresent(problem -> cache.put("problem", problem));
+    ObjectNode jwks = status.putObject("jwks");
+    Optional.ofNullable(keys.problem()).ifPresent(problem -> jwks.put("problem", problem));
     ObjectNode breakers = status.putObject("breakers");
     Stream.of(database.loads, database.lists, database.queries)
         .forEach(lane -> breakers.put(lane.name(), lane.breaker()));
