@@ -10,7 +10,7 @@
  * Each of these switches must give a counter-example, with a loss:
  *   NO_INSPECTION        the lease ignores the inspection
  *   TRUST_FROM_END       trust counts from the end of an inspection
- *   ANY_EPOCH            an inspection counts although its epoch is not the pod's (with a takeover, too)
+ *   NO_CATCH_UP          an inspection counts without a poll that began after it
  *   UNCAPTURED_LEASE     an uncaptured write waits only for a lease
  *   UNCAPTURED_REPORTS   an uncaptured write is released by reports
  *   SKIP_UNRECORDED      the look-up is skipped although the write's key was not recorded
@@ -18,6 +18,7 @@
  *   REPAIR_KEEPS_EPOCH   putting the trigger back draws no epoch
  * with a takeover:
  *   NO_PULSE             an inspection commits nothing
+ *   ANY_SERVER           an inspection counts although it was on another server than the pod follows
  *   UNPROVEN_STAMP       a load with a stamp does not prove its server and epoch
  *   SKIP_SERVER          a commit that skips the look-up does not compare the server either
  *   NO_WAIT              a new primary gets its epoch at once
@@ -52,10 +53,11 @@ typedef Server {
 Server db[SERVERS];
 byte primary;                      /* those below it are deposed: they answer, and their commits block */
 
-/* The pod. An epoch is drawn for one server, so naming it and finding a server that owns it proves both. */
-byte epoch, applied;
-byte lease, leaseOffer;            /* ticks left from the last poll, and from the running one */
-byte trust, trustOffer;            /* the same for inspections */
+byte server, epoch, applied;       /* the pod's position */
+byte lease, leaseOffer;            /* ticks left of the lease, and of the one that the running poll would grant */
+byte trust, trustOffer;            /* ticks left from the last inspection that counts, and from the running one */
+byte trusted, inspected;           /* their servers */
+bool sound, catchingUp;            /* the running one has found all in order; a poll has begun since */
 byte pulse, pulsed;                /* ticks left from the last pulse, and its server */
 
 byte sinceCommit[WRITES], drawLeft;   /* each counts down from TRUST */
@@ -63,21 +65,24 @@ byte acked;
 
 /* One load stands for all: through Redis, its result may reach the pod at any later time. */
 bool selected;
-byte stampEpoch, stampSeq, value;
+byte stampServer, stampEpoch, stampSeq, value;
 
 #define down(t) t = (t > 0 -> t - 1 : 0)
 #define max(a, b) (a > b -> a : b)
+#define min(a, b) (a < b -> a : b)
 #define owns(s) (db[s].owner == s)
 #define reaches(e, seq) (epoch > e || (epoch == e && applied >= seq))
-#ifdef NO_INSPECTION
-#define leased (lease > 0)
+#if defined(NO_INSPECTION)
+#define vouchedFor LEASE
+#elif defined(ANY_SERVER)
+#define vouchedFor trust
 #else
-#define leased (lease > 0 && trust > 0)
+#define vouchedFor (trusted == server -> trust : 0)
 #endif
 #ifdef UNPROVEN_STAMP
-#define proves(s, e) true
+#define proves(s, named, e) true
 #else
-#define proves(s, e) (owns(s) && db[s].epoch == e)
+#define proves(s, named, e) (s == named && db[s].epoch >= e)
 #endif
 
 inline connect(s) { if :: s = 0 :: primary >= 1 -> s = 1 :: primary >= 2 -> s = 2 fi }
@@ -138,60 +143,73 @@ proctype Writer(byte w) {          /* one that waits TRUST out is also plain SQL
   od
 }
 
-#ifndef UNLEASED
+#ifdef UNLEASED
+active proctype Inspector() {      /* only its pulse matters; on any other server the commit blocks, and it is given up */
+  do
+  :: trustOffer = TRUST;
+     inspected = primary;
+     d_step { pulse = trustOffer; pulsed = inspected; trustOffer = 0; inspected = 0 }
+  od
+}
+#else
+inline endInspection(counts) {
+  if :: counts -> trust = trustOffer; trusted = inspected :: else fi;
+  trustOffer = 0; inspected = 0; sound = false; catchingUp = false
+}
+
 active proctype Follower() {
   byte s, sawEpoch, sawHead;
+  bool registered;
   do
   :: db[primary].member = true
-  :: leaseOffer = LEASE;
+  :: d_step { leaseOffer = LEASE; catchingUp = sound }
      atomic {                      /* one snapshot; a server that is not the epoch's gives nothing */
        connect(s);
-       if :: owns(s) -> sawEpoch = db[s].epoch; sawHead = db[s].head :: else fi;
-       if :: owns(s) && db[s].member :: else -> leaseOffer = 0 fi;
-       s = 0
+       if
+       :: owns(s) -> sawEpoch = db[s].epoch; sawHead = db[s].head; registered = db[s].member
+       :: else -> s = 0; leaseOffer = 0
+       fi
      }
      d_step {
        if
-       :: sawEpoch > epoch -> epoch = sawEpoch; applied = sawHead; lease = leaseOffer
-       :: sawEpoch == epoch -> applied = max(applied, sawHead); lease = max(lease, leaseOffer)
+       :: sawEpoch > epoch -> server = s; epoch = sawEpoch; applied = sawHead
+       :: sawEpoch != 0 && sawEpoch == epoch && s == server ->
+          applied = max(applied, sawHead);
+          if :: registered && catchingUp -> endInspection(true) :: else fi;
+          if :: registered -> lease = max(lease, min(leaseOffer, vouchedFor)) :: else fi
        :: else
        fi;
-       leaseOffer = 0; sawEpoch = 0; sawHead = 0
+       leaseOffer = 0; s = 0; sawEpoch = 0; sawHead = 0; registered = false
      }
   od
 }
-#endif
 
 active proctype Inspector() {
-  byte s, sawEpoch;
+  bool found;
   do
-  :: trustOffer = TRUST;
+  :: d_step { endInspection(false); trustOffer = TRUST }   /* gives up one that no poll has followed */
      atomic {
 #ifdef NO_PULSE
-       connect(s);
+       connect(inspected);
 #else
-       s = primary;                /* on any other the commit blocks, and the inspection is given up */
+       inspected = primary;        /* on any other the commit blocks, and the inspection is given up */
 #endif
-       if :: owns(s) && db[s].intact -> sawEpoch = db[s].epoch :: else fi;
-#ifndef UNLEASED
-       s = 0
-#endif
+       found = owns(inspected) && db[inspected].intact
      }
      d_step {
 #ifdef TRUST_FROM_END
        trustOffer = TRUST;
 #endif
-#if defined(UNLEASED)
-       pulse = trustOffer; pulsed = s;
-#elif defined(ANY_EPOCH)
-       if :: sawEpoch != 0 -> trust = trustOffer :: else fi;
+#ifdef NO_CATCH_UP
+       endInspection(found);
 #else
-       if :: sawEpoch != 0 && sawEpoch == epoch -> trust = trustOffer :: else fi;
+       if :: found -> sound = true :: else -> endInspection(false) fi;
 #endif
-       trustOffer = 0; s = 0; sawEpoch = 0
+       found = false
      }
   od
 }
+#endif
 
 #if LOSSES > 0
 active proctype Triggers() {
@@ -246,25 +264,25 @@ active proctype Adopter() {        /* draws the epoch of a new primary */
 /* A read is judged as it arrives, with its SELECT at once: a server's row only gets newer. */
 #ifdef UNLEASED
 #if defined(LOAD_WITHOUT_PULSE)
-#define vouched(s) true
+#define hasPulse(s) true
 #elif defined(UNPROVEN_PULSE)
-#define vouched(s) (pulse > 0)
+#define hasPulse(s) (pulse > 0)
 #else
-#define vouched(s) (pulse > 0 && s == pulsed)
+#define hasPulse(s) (pulse > 0 && s == pulsed)
 #endif
 
 active proctype Reader() {         /* with no recent pulse it commits one, on its own connection */
   byte s;
   do
-  :: atomic { connect(s); if :: vouched(s) || s == primary -> assert(db[s].row >= acked) :: else fi; s = 0 }
+  :: atomic { connect(s); if :: hasPulse(s) || s == primary -> assert(db[s].row >= acked) :: else fi; s = 0 }
   od
 }
 #else
 active proctype Reader() {
   byte s;
   do
-  :: d_step { leased && selected && stampEpoch == epoch && stampSeq >= applied -> assert(value >= acked) }
-  :: atomic { leased -> connect(s); if :: proves(s, epoch) -> assert(db[s].row >= acked) :: else fi; s = 0 }
+  :: d_step { lease > 0 && selected && stampEpoch == epoch && stampSeq >= applied -> assert(value >= acked) }
+  :: atomic { lease > 0 -> connect(s); if :: proves(s, server, epoch) -> assert(db[s].row >= acked) :: else fi; s = 0 }
   od
 }
 
@@ -273,12 +291,12 @@ active proctype Loader() {         /* on any pod, at a position that a poll gave
   do
   :: atomic { !selected ->
        connect(s);
-       if :: owns(s) -> stampEpoch = db[s].epoch; stampSeq = db[s].head :: else fi;
+       if :: owns(s) -> stampServer = s; stampEpoch = db[s].epoch; stampSeq = db[s].head :: else fi;
        s = 0
      }
   :: atomic { !selected && stampEpoch != 0 ->
        connect(s);
-       if :: proves(s, stampEpoch) && db[s].row < WRITES -> value = db[s].row; selected = true :: else fi;
+       if :: proves(s, stampServer, stampEpoch) && db[s].row < WRITES -> value = db[s].row; selected = true :: else fi;
        s = 0
      }
   od
