@@ -1127,7 +1127,7 @@ components:
     IfMatch:
       name: If-Match
       in: header
-      description: Write only if the document has this ETag.
+      description: Write only if the document has this ETag, in its strong or its weak form.
       schema: {type: string}
     IfNoneMatch:
       name: If-None-Match

@@ -67,8 +67,7 @@ public final class Answers {
                       Splice.items(items)
                           .text(",\"missing\":")
                           .body(Json.encode(missing))
-                          .text("}")
-                          .toBody()));
+                          .text("}")));
             });
   }
 }

@@ -3,10 +3,7 @@ package dev.levee.http;
 import dev.levee.base.Unavailable;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Bounds the bytes of large bodies that a pod holds for slow clients, in one direction. Any thread
- * may use it.
- */
+/** Bounds the bytes of large request bodies that a pod holds. Any thread may use it. */
 final class Budget {
   /** Smaller bodies are not counted, so they are never refused for the sake of large ones. */
   static final int SMALL = 64 * 1024;

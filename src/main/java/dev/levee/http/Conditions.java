@@ -24,23 +24,23 @@ public record Conditions(@Nullable String ifMatch, @Nullable String ifNoneMatch)
       return;
     }
     Body body = present.get();
-    if ((ifMatch != null && (body == null || !names(ifMatch, body, false)))
-        || (body != null && isHeld(body))) {
+    if ((ifMatch != null && (body == null || !names(ifMatch, body.etag())))
+        || (body != null && isHeld(body.etag()))) {
       throw new Problem(
           412, "precondition-failed", "The document is not as the request's condition expects.");
     }
   }
 
   /** Whether the client says that it has this version. */
-  boolean isHeld(Body body) {
-    return ifNoneMatch != null && names(ifNoneMatch, body, true);
+  boolean isHeld(CharSequence etag) {
+    return ifNoneMatch != null && names(ifNoneMatch, etag);
   }
 
-  private static boolean names(String header, Body body, boolean weakWillDo) {
-    String etag = body.etag().toString();
+  /** A proxy that compresses makes a tag weak. It is a hash of the content all the same. */
+  private static boolean names(String header, CharSequence etag) {
+    String strong = etag.toString();
     return TAGS.splitToStream(header)
-        .anyMatch(
-            tag -> tag.equals("*") || tag.equals(etag) || (weakWillDo && tag.equals("W/" + etag)));
+        .anyMatch(tag -> tag.equals("*") || tag.equals(strong) || tag.equals("W/" + strong));
   }
 
   private static @Nullable String header(HttpServerRequest request, CharSequence name) {

@@ -1,16 +1,20 @@
 package dev.levee.http;
 
 import com.google.common.base.CharMatcher;
+import io.netty.handler.codec.http2.Http2Exception;
 import io.quarkus.vertx.http.ManagementInterface;
-import io.vertx.core.http.impl.Http1xServerConnection;
+import io.vertx.core.http.HttpClosedException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.StreamResetException;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.net.SocketException;
 import java.net.URI;
 import java.net.URISyntaxException;
 
-/** A request's first route, which limits its connection and refuses a URL that cannot be parsed. */
+/** A request's first route, which refuses a URL that cannot be parsed. */
 @Singleton
 final class Entrance {
   static final int ORDER = Integer.MIN_VALUE;
@@ -22,24 +26,37 @@ final class Entrance {
   }
 
   void mount(@Observes Router router) {
-    // A request without a host or a path starts as a failure.
     router
         .route()
         .order(ORDER)
-        .handler(Entrance::limit)
-        .failureHandler(Entrance::limit)
-        .handler(this::checkUrl);
+        .handler(Entrance::markCrossOrigin)
+        .handler(this::checkUrl)
+        .failureHandler(Entrance::endClientsFailure);
   }
 
   void mountOnManagement(@Observes ManagementInterface management) {
     mount(management.router());
   }
 
-  private static void limit(RoutingContext context) {
-    if (context.request().connection() instanceof Http1xServerConnection connection) {
-      Pipelining.limit(connection);
+  /** Quarkus's CORS filter answers by the origin, and does not say so. */
+  private static void markCrossOrigin(RoutingContext context) {
+    if (context.request().headers().contains(HttpHeaders.ORIGIN)) {
+      context.response().headers().set(HttpHeaders.VARY, Responder.ORIGIN);
     }
     context.next();
+  }
+
+  /** Quarkus would log a stack trace for each request that lacks a host or is broken off. */
+  private static void endClientsFailure(RoutingContext context) {
+    Throwable failure = context.failure();
+    if (context.statusCode() == 400 && !context.response().headWritten()) {
+      context.request().resume().response().setStatusCode(400).end();
+    } else if (!(failure instanceof HttpClosedException
+        || failure instanceof StreamResetException
+        || failure instanceof Http2Exception
+        || failure instanceof SocketException)) {
+      context.next();
+    }
   }
 
   private void checkUrl(RoutingContext context) {

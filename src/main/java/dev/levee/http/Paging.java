@@ -48,8 +48,7 @@ public record Paging(String after, int limit) {
               .toList();
       return Reply.ok(
           Splice.items(present)
-              .text(page.next == null ? ",\"next\":null}" : ",\"next\":\"" + page.next + "\"}")
-              .toBody());
+              .text(page.next == null ? ",\"next\":null}" : ",\"next\":\"" + page.next + "\"}"));
     }
   }
 

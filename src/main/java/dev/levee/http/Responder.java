@@ -1,6 +1,7 @@
 package dev.levee.http;
 
-import dev.levee.base.Body;
+import static java.util.Objects.requireNonNull;
+
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
 import io.micrometer.core.instrument.Counter;
@@ -20,6 +21,8 @@ import io.vertx.core.net.impl.ConnectionBase;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Optional;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
 /**
@@ -32,24 +35,29 @@ public final class Responder {
   private static final CharSequence CACHE_STATUS = HttpHeaders.createOptimized("cache-status");
   private static final CharSequence NO_CACHE = HttpHeaders.createOptimized("no-cache");
   private static final CharSequence NO_STORE = HttpHeaders.createOptimized("no-store");
+  static final CharSequence ORIGIN = HttpHeaders.createOptimized("Origin");
 
   /** Time for a client that is still sending to read its refusal. */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
-  /** For a client to take a large response. */
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Future<Void> SENT = Future.succeededFuture();
 
-  /** Apart, so that nobody without a token can use up the room for a checkout's answers. */
-  private final Budget unreadPublic = new Budget();
-
-  private final Budget unreadPrivate = new Budget();
+  private final LargeAnswers largeAnswers = new LargeAnswers(Responder::abort);
   private final Loop loop;
   private final Counter[] byClass = new Counter[6];
   private final Counter shed;
+
+  /** Also without an {@code Origin}: a cache must not give that answer to a browser with one. */
+  private final boolean variesByOrigin;
+
   private volatile boolean draining;
 
-  Responder(Loop loop, MeterRegistry meters) {
+  Responder(
+      Loop loop,
+      MeterRegistry meters,
+      @ConfigProperty(name = "quarkus.http.cors.origins") Optional<String> origins) {
     this.loop = loop;
+    variesByOrigin = origins.isPresent();
     for (int hundreds = 2; hundreds < byClass.length; hundreds++) {
       byClass[hundreds] = meters.counter("levee.responses", "status", hundreds + "xx");
     }
@@ -61,75 +69,58 @@ public final class Responder {
     draining = true;
   }
 
-  void send(HttpServerRequest request, Reply reply, boolean isPublic) {
+  /** Succeeds once the response has ended, which a large one does only as its client reads. */
+  Future<Void> send(HttpServerRequest request, Reply reply, boolean isPublic) {
     HttpServerResponse response = request.response();
     if (response.closed()) {
-      return;
+      return SENT;
     }
-    Body body = reply.body();
-    int size = body == null ? 0 : body.bytes().length;
-    Budget unread = isPublic ? unreadPublic : unreadPrivate;
-    if (size <= Budget.SMALL) {
-      write(request, reply, isPublic);
-    } else if (unread.tryTake(size)) {
-      Runnable cancel = loop.after(PATIENCE, () -> abort(request));
-      write(request, reply, isPublic)
-          .onComplete(
-              ignored -> {
-                cancel.run();
-                unread.giveBack(size);
-              });
-    } else {
-      fail(request, Budget.spent());
-    }
-  }
-
-  /** Completes when the socket has taken all of it. */
-  private Future<Void> write(HttpServerRequest request, Reply reply, boolean isPublic) {
-    HttpServerResponse response = request.response();
-    MultiMap headers = response.headers();
-    Body body = reply.body();
-    int status = reply.status();
-    if (body != null && status < 300) {
-      headers.add(HttpHeaders.ETAG, body.etag());
-      if (request.headers().contains(HttpHeaders.IF_NONE_MATCH)
-          && isRead(request)
-          && Conditions.of(request).isHeld(body)) {
-        status = 304;
+    CharSequence etag = reply.etag();
+    int status = etag != null && isUnchanged(request, etag) ? 304 : reply.status();
+    long size = status == 304 ? 0 : reply.size();
+    boolean headOnly = request.method().equals(HttpMethod.HEAD);
+    LargeAnswers.Answer large = null;
+    if (size > Budget.SMALL && !headOnly) {
+      large = largeAnswers.admit(request, reply.bytes());
+      if (large == null) {
+        return fail(request, Budget.spent());
       }
     }
-    describe(headers, reply, isPublic);
+    MultiMap headers = response.headers();
+    if (etag != null) {
+      headers.add(HttpHeaders.ETAG, etag);
+    }
+    describe(request, reply, isPublic);
     byClass[status / 100].increment();
     response.setStatusCode(status);
     if (!isRead(request) && !request.isEnded()) {
       discardBody(request);
     }
-    if (body == null || status == 304) {
-      return response.end();
+    if (size > 0) {
+      headers.add(HttpHeaders.CONTENT_TYPE, reply.type());
+      if (large != null || headOnly) {
+        headers.add(HttpHeaders.CONTENT_LENGTH, Long.toString(size));
+      }
     }
-    headers.add(HttpHeaders.CONTENT_TYPE, reply.type());
-    return response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(body.bytes())));
+    if (large != null) {
+      return large.send();
+    }
+    // Over HTTP/2, Vert.x would send a body even in answer to HEAD.
+    if (size == 0 || headOnly) {
+      response.end();
+    } else {
+      response.end(BufferImpl.buffer(Unpooled.wrappedBuffer(requireNonNull(reply.body()).bytes())));
+    }
+    return SENT;
   }
 
-  void fail(HttpServerRequest request, Throwable failure) {
+  Future<Void> fail(HttpServerRequest request, Throwable failure) {
     if (request.response().headWritten()) {
       // A stream that ended normally would pass for a whole one.
       abort(request);
-    } else if (failure instanceof Problem problem) {
-      send(request, problem.reply(), false);
-    } else if (failure instanceof Unavailable) {
-      shed.increment();
-      send(
-          request,
-          new Problem(503, "unavailable", String.valueOf(failure.getMessage())).reply(),
-          false);
-    } else {
-      LOG.error("A request failed", failure);
-      send(
-          request,
-          new Problem(500, "internal", "Levee has a fault. Its log says more.").reply(),
-          false);
+      return SENT;
     }
+    return send(request, problemOf(failure).reply(), false);
   }
 
   void end(Download download) {
@@ -141,7 +132,26 @@ public final class Responder {
     return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
   }
 
-  private void describe(MultiMap headers, Reply reply, boolean isPublic) {
+  private static boolean isUnchanged(HttpServerRequest request, CharSequence etag) {
+    return request.headers().contains(HttpHeaders.IF_NONE_MATCH)
+        && isRead(request)
+        && Conditions.of(request).isHeld(etag);
+  }
+
+  private Problem problemOf(Throwable failure) {
+    if (failure instanceof Problem problem) {
+      return problem;
+    }
+    if (failure instanceof Unavailable) {
+      shed.increment();
+      return new Problem(503, "unavailable", String.valueOf(failure.getMessage()));
+    }
+    LOG.error("A request failed", failure);
+    return new Problem(500, "internal", "Levee has a fault. Its log says more.");
+  }
+
+  private void describe(HttpServerRequest request, Reply reply, boolean isPublic) {
+    MultiMap headers = request.response().headers();
     headers.add(HttpHeaders.CACHE_CONTROL, isPublic ? NO_CACHE : NO_STORE);
     if (reply.cacheStatus() != null) {
       headers.add(CACHE_STATUS, reply.cacheStatus());
@@ -157,7 +167,11 @@ public final class Responder {
     } else if (reply.status() == 503) {
       headers.add(HttpHeaders.RETRY_AFTER, "1");
     }
-    if (draining) {
+    if (variesByOrigin) {
+      headers.set(HttpHeaders.VARY, ORIGIN);
+    }
+    // HTTP/2 forbids the header. Quarkus sends its clients a GOAWAY.
+    if (draining && request.version() != HttpVersion.HTTP_2) {
       headers.add(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
     }
   }
@@ -174,7 +188,15 @@ public final class Responder {
   }
 
   private void discardBody(HttpServerRequest request) {
-    Runnable cancel = loop.after(LINGER, () -> request.connection().close());
+    Runnable cancel = loop.after(LINGER, () -> stopBody(request));
     request.handler(ignored -> {}).endHandler(ignored -> cancel.run()).resume();
+  }
+
+  private static void stopBody(HttpServerRequest request) {
+    if (request.version() == HttpVersion.HTTP_2) {
+      request.response().reset(Http2Error.NO_ERROR.code());
+    } else {
+      request.connection().close();
+    }
   }
 }

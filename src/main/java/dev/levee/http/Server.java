@@ -11,14 +11,15 @@ import jakarta.inject.Singleton;
 @Singleton
 public final class Server implements HttpServerOptionsCustomizer {
   public static void main(String... arguments) {
-    // Entrance checks URLs instead. Quarkus would answer before a connection has its limit.
+    // Entrance checks URLs instead. Quarkus would answer with no problem document.
     System.setProperty("vertx.disableURIValidation", "true");
     Quarkus.run(arguments);
   }
 
-  /** Levee has no WebSockets, and their handler would look at every request and response. */
   @Override
   public void customizeHttpServer(HttpServerOptions options) {
+    options.getInitialSettings().setMaxConcurrentStreams(Http2RequestMeter.MOST_STREAMS);
+    // Levee has no WebSockets, and their handler would look at every request and response.
     options
         .setPerFrameWebSocketCompressionSupported(false)
         .setPerMessageWebSocketCompressionSupported(false);

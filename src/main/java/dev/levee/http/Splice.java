@@ -12,6 +12,7 @@ import java.util.List;
 public final class Splice {
   private final List<byte[]> parts = new ArrayList<>();
   private long hash;
+  private long size;
 
   /** JSON syntax, or a value that needs no escaping. */
   public Splice text(String syntax) {
@@ -39,8 +40,22 @@ public final class Splice {
     return new Body(Bytes.concat(parts.toArray(byte[][]::new)), hash);
   }
 
+  List<byte[]> parts() {
+    return parts;
+  }
+
+  long size() {
+    return size;
+  }
+
+  /** The one that {@link #toBody} would have. */
+  CharSequence etag() {
+    return new Body(new byte[0], hash).etag();
+  }
+
   private Splice add(byte[] bytes, long bytesHash) {
     parts.add(bytes);
+    size += bytes.length;
     // Depends on the order of the parts.
     hash = Long.rotateLeft((hash ^ bytesHash) * 0x9E3779B97F4A7C15L, 31);
     return this;

@@ -160,11 +160,12 @@ class HeadersIT extends Acceptance {
     assertPreconditionFails(b.admin("PUT", path, body).header("If-None-Match", "*"));
     String first = created.header("ETag");
     assertThat(tagOf(path)).isEqualTo(first);
-    assertPreconditionFails(b.admin("PUT", path, body).header("If-Match", "W/" + first));
+    b.admin("PUT", path, body).header("If-Match", "W/" + first).send().expect(200);
 
     Reply patched = a.admin("PATCH", path, patch).header("If-Match", first).send().expect(200);
     b.admin("GET", path).header("If-None-Match", first).send().expect(200);
     assertPreconditionFails(b.admin("PUT", path, body).header("If-Match", first));
+    assertPreconditionFails(b.admin("PUT", path, body).header("If-Match", "W/" + first));
     assertPreconditionFails(b.admin("PATCH", path, patch).header("If-Match", first));
     assertPreconditionFails(b.admin("DELETE", path).header("If-Match", first));
     b.admin("DELETE", path).header("If-Match", patched.header("ETag")).send().expect(204);
