@@ -7,6 +7,7 @@ import io.smallrye.mutiny.helpers.test.UniAssertSubscriber;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -21,15 +22,8 @@ class BatcherTest {
   private final Vertx vertx = Vertx.vertx();
   private final Loop loop = new Loop(vertx);
   private final BlockingQueue<Sent> sent = new LinkedBlockingQueue<>();
-  private final Batcher<String, String> batcher =
-      new Batcher<>(
-          loop,
-          new Batcher.Limits(10, 1, 2),
-          keys -> {
-            Sent batch = new Sent(keys, Promise.promise());
-            sent.add(batch);
-            return UniHelper.toUni(batch.answer().future());
-          });
+  private Batcher<String, String> batcher =
+      new Batcher<>(loop, new Batcher.Limits(10, 1, 2), this::hold);
 
   @AfterEach
   void close() {
@@ -84,10 +78,47 @@ class BatcherTest {
   }
 
   @Test
+  void batchesAndTheQueueAreBoundedInBytes() throws InterruptedException {
+    batcher =
+        new Batcher<>(
+            loop,
+            new Batcher.Limits(10, 1, 10),
+            new Batcher.Weights<>(String::length, 5, 9),
+            this::hold);
+    add("gate");
+    Sent first = next();
+    List.of("aaa", "bbb", "ccc", "ccc").forEach(this::add);
+    add("d").awaitFailure().assertFailedWith(Unavailable.class);
+    answer(first, "");
+    Sent second = next();
+    assertThat(second.keys()).containsExactly("aaa", "bbb");
+    add("eeeeee");
+    answer(second, "", "");
+    assertThat(next().keys()).containsExactly("ccc", "eeeeee");
+  }
+
+  @Test
+  void evenFullBatchesKeepTheirGap() throws InterruptedException {
+    Duration gap = Duration.ofMillis(50);
+    batcher = new Batcher<>(loop, new Batcher.Limits(1, 3, 10).withGap(gap), this::hold);
+    long began = System.nanoTime();
+    List.of("a", "b", "c").forEach(this::add);
+    assertThat(List.of(next(), next(), next())).flatMap(Sent::keys).containsExactly("a", "b", "c");
+    assertThat(Duration.ofNanos(System.nanoTime() - began))
+        .isGreaterThanOrEqualTo(gap.multipliedBy(2));
+  }
+
+  @Test
   void aRepeatOfAnyLengthNeedsNoStack() {
     int[] steps = {0};
     Loop.repeat(() -> Uni.createFrom().item(++steps[0] < 200_000)).await().indefinitely();
     assertThat(steps[0]).isEqualTo(200_000);
+  }
+
+  private Uni<List<String>> hold(List<String> keys) {
+    Sent batch = new Sent(keys, Promise.promise());
+    sent.add(batch);
+    return UniHelper.toUni(batch.answer().future());
   }
 
   private UniAssertSubscriber<String> add(String key) {
