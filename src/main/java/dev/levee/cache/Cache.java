@@ -12,7 +12,6 @@ import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
-import io.micrometer.core.instrument.Gauge;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.core.Future;
@@ -20,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -40,10 +40,11 @@ public final class Cache<K, V> {
   /** A reader's limit on the age of a stale copy that refuses every one. */
   public static final long NEVER_STALE = 0;
 
-  private static final Duration PATIENCE = Duration.ofMillis(1600);
+  static final Duration PATIENCE = Duration.ofMillis(1600);
   private static final long ABSENT_MILLIS = 60_000;
 
   private static final int MOST_FLIGHTS = 20_000;
+  private static final int MOST_SIZES = 2048;
 
   private final Definition<K, V> definition;
   private final Loop loop;
@@ -53,8 +54,14 @@ public final class Cache<K, V> {
   private final Predicate<K> filter;
   private final long ttlMillis;
   private final com.github.benmanes.caffeine.cache.Cache<K, Entry<V>> memory;
-  private final Batcher<K, Entry<V>> loads;
-  private final Map<Demand<K>, Future<Answer<V>>> flights = new HashMap<>();
+  private final BoundedReads<K, Entry<V>> loads;
+  private final HeldBytes held;
+  private final int smallestShare;
+  private final Map<Demand<K>, Future<Tier.Found<V>>> flights = new HashMap<>();
+
+  /** Of the values that were lately oversized. A wrong one costs a round trip at most. */
+  private final Map<K, Integer> sizes = new LinkedHashMap<>();
+
   private final Map<Origin, Counter> answers = new EnumMap<>(Origin.class);
   private final DistributionSummary batchSizes;
   private BiConsumer<K, Entry<V>> onHit = (key, entry) -> {};
@@ -74,14 +81,14 @@ public final class Cache<K, V> {
     this.filter = filter;
     ttlMillis = caches.settings.cacheTtl.toMillis();
     memory = caches.memory(definition.percent(), definition.weigher());
-    loads = new Batcher<>(loop, limits, keys -> load(source, keys));
+    loads = new BoundedReads<>(loop, limits, (keys, share) -> load(source, keys, share));
+    held = caches.held;
+    smallestShare = Portion.share(limits.size());
     for (Origin origin : Origin.values()) {
       answers.put(origin, caches.answers(definition.name(), origin));
     }
     batchSizes = caches.meters.summary("levee.load.keys", "kind", definition.name());
-    Gauge.builder("levee.cache.entries", memory::estimatedSize)
-        .tag("kind", definition.name())
-        .register(caches.meters);
+    caches.countEntries(definition.name(), memory::estimatedSize);
   }
 
   /** {@code oldest} is the age in seconds up to which a stale copy will do, should MySQL fail. */
@@ -89,34 +96,41 @@ public final class Cache<K, V> {
     Answer<V> known = known(key);
     return known != null
         ? Uni.createFrom().item(known)
-        : loop.call(() -> UniHelper.toUni(fetch(key, oldest)));
+        : loop.call(() -> UniHelper.toUni(fetchAnySize(key, oldest)));
   }
 
   /** Answers in the order of the keys, or fails as a whole. */
   public Uni<List<Answer<V>>> getAll(List<K> keys, long oldest) {
+    return getFirst(keys, oldest, new Extent<>(definition.weigher(), sizeAt -> keys.size()));
+  }
+
+  /** As {@link #getAll}, but may end after as many keys as the reader needs. */
+  public Uni<List<Answer<V>>> getFirst(List<K> keys, long oldest, Extent<V> extent) {
     List<Answer<V>> known = new ArrayList<>(keys.size());
     for (K key : keys) {
       Answer<V> answer = known(key);
       if (answer == null) {
-        return loop.call(() -> fetchRest(keys.subList(known.size(), keys.size()), oldest, known));
+        return withRest(keys, oldest, extent, known);
       }
       known.add(answer);
     }
     return Uni.createFrom().item(known);
   }
 
-  private Uni<List<Answer<V>>> fetchRest(List<K> keys, long oldest, List<Answer<V>> answered) {
-    List<Future<Answer<V>>> rest = keys.stream().map(key -> fetch(key, oldest)).toList();
-    return UniHelper.toUni(Future.all(rest))
-        .map(
-            ignored -> {
-              rest.forEach(answer -> answered.add(answer.result()));
-              return answered;
-            });
+  private Uni<List<Answer<V>>> withRest(
+      List<K> keys, long oldest, Extent<V> extent, List<Answer<V>> known) {
+    int needed =
+        extent
+            .count()
+            .applyAsInt(place -> place < known.size() ? extent.bytesOf(known.get(place)) : 0);
+    return needed <= known.size()
+        ? Uni.createFrom().item(known.subList(0, needed))
+        : loop.call(
+            () -> UniHelper.toUni(new MultiRead<>(this, held, keys, oldest, extent).run(known)));
   }
 
   /** The answer that needs no network, if there is one. */
-  private @Nullable Answer<V> known(K key) {
+  @Nullable Answer<V> known(K key) {
     if (!log.lease().isHeld()) {
       return null;
     }
@@ -133,45 +147,66 @@ public final class Cache<K, V> {
     return stamps.admits(entry.asOf, definition.validity().required(stamps, key));
   }
 
-  private Future<Answer<V>> fetch(K key, long oldest) {
+  /** The size of a value that is thought to be large, or else 0. */
+  int likelySize(K key) {
+    return sizes.getOrDefault(key, 0);
+  }
+
+  private Future<Answer<V>> fetchAnySize(K key, long oldest) {
+    return fetch(key, oldest, likelySize(key) > 0)
+        .recover(
+            failure ->
+                failure instanceof Oversized
+                    ? fetch(key, oldest, true)
+                    : Future.failedFuture(failure));
+  }
+
+  /** May fail with {@link Oversized}, unless {@code whole}. */
+  Future<Answer<V>> fetch(K key, long oldest, boolean whole) {
     Answer<V> known = known(key);
     if (known != null) {
       return Future.succeededFuture(known);
     }
     // Without the lease, the pod cannot tell whether a load that is under way began too early.
-    Future<Answer<V>> fresh =
-        log.lease().isHeld() ? join(demand(key, 0)) : fly(() -> fromMysql(key));
+    Future<Tier.Found<V>> fresh =
+        log.lease().isHeld()
+            ? flight(demand(key, 0, whole))
+            : fly(key, () -> fromMysql(key, whole));
     return fresh
+        .map(found -> new Answer<>(found.entry().value, found.origin(), 0))
         .recover(
             failure ->
                 failure instanceof Unavailable && oldest != NEVER_STALE
-                    ? UniHelper.toFuture(stale(key, oldest).onItem().ifNull().failWith(failure))
+                    ? UniHelper.toFuture(
+                        stale(key, oldest, whole).onItem().ifNull().failWith(failure))
                     : Future.failedFuture(failure))
         .map(this::counted);
   }
 
-  Demand<K> demand(K key, long milliseconds) {
+  Demand<K> demand(K key, long milliseconds, boolean whole) {
     Stamps stamps = log.stamps();
     return new Demand<>(
         key,
         new Position(stamps.epoch(), definition.validity().required(stamps, key)),
         milliseconds,
+        whole,
         clock);
   }
 
   /** A flight belongs to no reader, so one that hangs up takes nothing from the others. */
-  Future<Answer<V>> join(Demand<K> demand) {
-    Future<Answer<V>> flight = flights.get(demand);
+  Future<Tier.Found<V>> flight(Demand<K> demand) {
+    Future<Tier.Found<V>> flight = flights.get(demand);
     if (flight != null) {
       return flight;
     }
     if (flights.size() >= MOST_FLIGHTS) {
       return Future.failedFuture(new Unavailable("Too many reads are waiting."));
     }
-    Future<Answer<V>> started =
+    Future<Tier.Found<V>> started =
         fly(
+            demand.key(),
             () ->
-                tier.obtain(demand, () -> fromMysql(demand.key()))
+                tier.obtain(demand, () -> fromMysql(demand.key(), demand.whole()))
                     .invoke(
                         found -> {
                           if (found.origin() == Origin.REDIS) {
@@ -182,27 +217,41 @@ public final class Cache<K, V> {
     return started.andThen(ignored -> flights.remove(demand));
   }
 
-  private Future<Answer<V>> fly(Supplier<Uni<Tier.Found<V>>> search) {
+  private Future<Tier.Found<V>> fly(K key, Supplier<Uni<Tier.Found<V>>> search) {
     return UniHelper.toFuture(loop.within(PATIENCE, "MySQL did not answer in time.", search.get()))
-        .map(found -> new Answer<>(found.entry().value, found.origin(), 0));
+        .onFailure(failure -> noteSize(key, failure));
   }
 
-  private Uni<Tier.Found<V>> fromMysql(K key) {
-    return loads.add(key).map(entry -> new Tier.Found<>(entry, Origin.MYSQL));
+  private void noteSize(K key, Throwable failure) {
+    if (failure instanceof Oversized oversized) {
+      sizes.put(key, oversized.bytes());
+      if (sizes.size() > MOST_SIZES) {
+        sizes.remove(sizes.keySet().iterator().next());
+      }
+    }
   }
 
-  private Uni<List<Entry<V>>> load(Source source, List<K> keys) {
+  private Uni<Tier.Found<V>> fromMysql(K key, boolean whole) {
+    return loads.read(key, whole).map(entry -> new Tier.Found<>(entry, Origin.MYSQL));
+  }
+
+  private Uni<List<Future<Entry<V>>>> load(Source source, List<K> keys, int share) {
     Position asOf = log.stamps().applied();
     long now = clock.millis();
     batchSizes.record(keys.size());
     return definition
         .loader()
-        .load(source, keys)
+        .load(source, keys, share)
         .map(
-            values -> {
-              List<Entry<V>> entries = new ArrayList<>(keys.size());
+            portion -> {
+              List<Future<Entry<V>>> entries = new ArrayList<>(keys.size());
               for (K key : keys) {
-                V value = values.get(key);
+                Integer bytes = portion.oversized().get(key);
+                if (bytes != null) {
+                  entries.add(Future.failedFuture(new Oversized(bytes)));
+                  continue;
+                }
+                V value = portion.values().get(key);
                 // Jitter, so that what was loaded together does not expire together.
                 long life =
                     value == null
@@ -211,7 +260,7 @@ public final class Cache<K, V> {
                             .nextLong(ttlMillis, Caches.withMostJitter(ttlMillis));
                 Entry<V> entry = new Entry<>(value, asOf, now, now + life);
                 keep(key, entry);
-                entries.add(entry);
+                entries.add(Future.succeededFuture(entry));
               }
               return entries;
             });
@@ -219,13 +268,25 @@ public final class Cache<K, V> {
 
   private void keep(K key, Entry<V> entry) {
     memory.asMap().merge(key, entry, Entry::orNewer);
+    if (sizes.containsKey(key) && weigh(entry) <= smallestShare) {
+      sizes.remove(key);
+    }
   }
 
-  private Uni<@Nullable Answer<V>> stale(K key, long oldest) {
+  /** A value of this size fits any batch. */
+  int smallestShare() {
+    return smallestShare;
+  }
+
+  int weigh(Entry<V> entry) {
+    return entry.value == null ? 0 : definition.weigher().applyAsInt(entry.value);
+  }
+
+  private Uni<@Nullable Answer<V>> stale(K key, long oldest, boolean whole) {
     Answer<V> local = staleCopy(key, memory.getIfPresent(key), oldest);
     return local != null
         ? Uni.createFrom().item(local)
-        : tier.look(key).map(copy -> staleCopy(key, copy, oldest));
+        : tier.look(key, whole).map(copy -> staleCopy(key, copy, oldest));
   }
 
   private @Nullable Answer<V> staleCopy(K key, @Nullable Entry<V> entry, long oldest) {

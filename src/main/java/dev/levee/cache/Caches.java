@@ -23,10 +23,13 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.ToIntFunction;
 
 /** Makes the caches, and keeps what the operator needs to see of them. */
@@ -51,10 +54,12 @@ public final class Caches {
   final Redis redis;
   final Settings settings;
   final MeterRegistry meters;
+  final HeldBytes held = new HeldBytes(Runtime.getRuntime().maxMemory() / 4);
 
   private final Database database;
   private final Janitor janitor;
   private final Map<Kind, IdFilter> filters = new EnumMap<>(Kind.class);
+  private final Map<String, List<LongSupplier>> entryCounts = new HashMap<>();
   private final List<HotSet> hotSets = new ArrayList<>();
   private final List<Sampler<?>> samplers = new ArrayList<>();
 
@@ -81,7 +86,7 @@ public final class Caches {
    * set.
    */
   public Cache<String, Body> documents(
-      Kind kind, String table, int percent, Loader<String, Body> loader) {
+      Kind kind, String table, int percent, Loader.Bounded<String, Body> loader) {
     RedisTier tier = new RedisTier(loop, redis, log, clock, kind);
     janitor.serve(kind, tier);
     Definition<String, Body> definition =
@@ -175,7 +180,7 @@ public final class Caches {
       int percent, ToIntFunction<V> weigher) {
     var memory =
         Caffeine.newBuilder()
-            .maximumWeight(settings.cacheBytes * percent / 100)
+            .maximumWeight(bytes(percent))
             .<K, Entry<V>>weigher(
                 (key, entry) ->
                     ENTRY_BYTES + (entry.value == null ? 0 : weigher.applyAsInt(entry.value)))
@@ -190,6 +195,27 @@ public final class Caches {
           }
         });
     return memory;
+  }
+
+  long bytes(int percent) {
+    return settings.cacheBytes * percent / 100;
+  }
+
+  /** Caches of one name show as one. */
+  void countEntries(String name, LongSupplier count) {
+    entryCounts
+        .computeIfAbsent(
+            name,
+            ignored -> {
+              List<LongSupplier> counts = new CopyOnWriteArrayList<>();
+              Gauge.builder(
+                      "levee.cache.entries",
+                      () -> counts.stream().mapToLong(LongSupplier::getAsLong).sum())
+                  .tag("kind", name)
+                  .register(meters);
+              return counts;
+            })
+        .add(count);
   }
 
   Counter answers(String kind, Origin origin) {

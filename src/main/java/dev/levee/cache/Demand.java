@@ -8,8 +8,10 @@ import dev.levee.mysql.ServerClock;
  *
  * @param required the key's last change, as known when the reader arrived
  * @param milliseconds how much life the entry must have left, which is more than none for a refresh
+ * @param whole whether the value is wanted however large it is, and never {@link Oversized}
  */
-public record Demand<K>(K key, Position required, long milliseconds, ServerClock clock) {
+public record Demand<K>(
+    K key, Position required, long milliseconds, boolean whole, ServerClock clock) {
   public boolean isMetBy(Entry<?> entry) {
     return entry.asOf.reaches(required) && entry.expiresAt - clock.millis() > milliseconds;
   }

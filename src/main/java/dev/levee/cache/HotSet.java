@@ -1,5 +1,6 @@
 package dev.levee.cache;
 
+import com.google.common.collect.Lists;
 import dev.levee.base.Body;
 import dev.levee.base.Loop;
 import dev.levee.changes.ChangeLog;
@@ -13,7 +14,6 @@ import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,15 +23,22 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that the cluster reads most. Every pod loads them again before they expire, so no reader
  * waits for one, and a new pod loads them before it takes traffic. A refresh takes the usual way
  * through Redis and its lock, so MySQL sees about one for the whole cluster.
+ *
+ * <p>A pod keeps only as many of the latest members as fill half of its cache. It also remembers
+ * what it has loaded, and does not fetch a copy back that its cache has pushed out: a set that did
+ * not fit would otherwise be loaded round and round.
  */
 final class HotSet implements ChangeLog.Listener {
-  private record Touch(String id, Entry<Body> entry) {}
+  /** What the pod last had of a member: its size and, unless that is all, its entry's stamp. */
+  private record Seen(int bytes, @Nullable Entry<?> stamp) {}
 
+  private static final Seen UNSEEN = new Seen(0, null);
   private static final int MEMBERS = 1000;
   private static final int TRIMMED = 200;
   private static final int MOST_TOUCHES = 4096;
@@ -56,10 +63,14 @@ final class HotSet implements ChangeLog.Listener {
   private final ServerClock clock;
   private final String key;
   private final long ttlMillis;
-  private final Queue<Touch> touches = new ConcurrentLinkedQueue<>();
+  private final Queue<String> touches = new ConcurrentLinkedQueue<>();
   private final AtomicInteger room = new AtomicInteger(MOST_TOUCHES);
   private final Set<String> gone = new HashSet<>();
-  private Collection<String> members = List.of();
+  private final Map<String, Seen> seen = new HashMap<>();
+  private final long mostBytes;
+
+  /** The latest first. */
+  private List<String> members = List.of();
 
   HotSet(Caches caches, Cache<String, Body> cache) {
     this.cache = cache;
@@ -69,6 +80,7 @@ final class HotSet implements ChangeLog.Listener {
     this.clock = caches.clock;
     key = redis.key("hot", cache.definition().name());
     ttlMillis = caches.settings.cacheTtl.toMillis();
+    mostBytes = caches.bytes(cache.definition().percent()) / 2;
     cache.onHit(this::touch);
     // An exchange takes milliseconds from the readers, so it is the rarer.
     loop.every(Duration.ofMillis(Math.min(5000, ttlMillis / 10)), this::exchange);
@@ -79,7 +91,8 @@ final class HotSet implements ChangeLog.Listener {
   }
 
   Uni<Void> warm() {
-    return exchange().chain(this::refresh);
+    // Of a large member, the first round learns only the size.
+    return exchange().chain(this::refresh).chain(this::refresh);
   }
 
   /** On any thread, for every hit: all but an entry's first in a round only count. */
@@ -88,7 +101,7 @@ final class HotSet implements ChangeLog.Listener {
     if (!entry.queued && entry.value != null && room.get() > 0) {
       room.decrementAndGet();
       entry.queued = true;
-      touches.add(new Touch(id, entry));
+      touches.add(id);
     }
   }
 
@@ -108,7 +121,7 @@ final class HotSet implements ChangeLog.Listener {
     Set<String> told = Set.copyOf(gone);
     return redis
         .send(key, update)
-        .map(ids -> ids.stream().map(Response::toString).toList())
+        .map(ids -> Lists.reverse(ids.stream().map(Response::toString).toList()))
         .invoke(() -> gone.removeAll(told))
         .onFailure()
         .recoverWithItem(
@@ -118,17 +131,25 @@ final class HotSet implements ChangeLog.Listener {
                     .filter(id -> !gone.contains(id))
                     .limit(MEMBERS)
                     .toList())
-        .invoke(ids -> members = ids)
+        .invoke(
+            ids -> {
+              members = ids;
+              seen.keySet().retainAll(new HashSet<>(ids));
+            })
         .replaceWithVoid();
   }
 
   private List<String> mostRead() {
     Map<String, Integer> reads = new HashMap<>();
     for (int i = 0; i < MOST_TOUCHES && !touches.isEmpty(); i++) {
-      Touch touch = touches.remove();
-      reads.merge(touch.id(), touch.entry().reads, Integer::sum);
-      touch.entry().reads = 0;
-      touch.entry().queued = false;
+      // The queue holds no entries, which would keep what the cache has dropped in memory.
+      String id = touches.remove();
+      Entry<Body> entry = cache.memory().policy().getIfPresentQuietly(id);
+      reads.merge(id, entry == null ? 1 : entry.reads, Integer::sum);
+      if (entry != null) {
+        entry.reads = 0;
+        entry.queued = false;
+      }
       room.incrementAndGet();
     }
     return reads.entrySet().stream()
@@ -140,25 +161,63 @@ final class HotSet implements ChangeLog.Listener {
 
   private Uni<Void> refresh() {
     List<Future<?>> loads = new ArrayList<>();
+    long bytes = 0;
     for (String id : log.lease().isHeld() ? members : List.<String>of()) {
-      Demand<String> demand = cache.demand(id, ttlMillis / 3);
-      Entry<Body> entry = cache.memory().getIfPresent(id);
+      Entry<Body> entry = note(id, bytes < mostBytes);
+      Seen last = seen.getOrDefault(id, UNSEEN);
+      bytes += last.bytes();
       // An absence is remembered too briefly ever to meet the demand, so it is looked at first.
       if (entry != null && entry.value == null && cache.isUnchanged(id, entry)) {
         if (gone.size() < MEMBERS) {
           gone.add(id);
         }
-      } else if (entry == null || !demand.isMetBy(entry)) {
-        loads.add(cache.join(demand));
+      } else if (bytes <= mostBytes) {
+        Demand<String> demand =
+            cache.demand(id, ttlMillis / 3, last.bytes() > cache.smallestShare());
+        if (last.stamp() == null || !demand.isMetBy(last.stamp())) {
+          loads.add(load(demand));
+        }
       }
     }
     return UniHelper.toUni(Future.join(loads)).replaceWithVoid();
+  }
+
+  private Future<?> load(Demand<String> demand) {
+    return cache
+        .flight(demand)
+        .map(found -> seen.put(demand.key(), seen(found.entry())))
+        .recover(
+            failure ->
+                failure instanceof Oversized oversized
+                    ? Future.succeededFuture(
+                        seen.put(demand.key(), new Seen(oversized.bytes(), null)))
+                    : Future.failedFuture(failure));
+  }
+
+  /** The member's entry, if the cache has one. Only a wanted one counts as read there. */
+  private @Nullable Entry<Body> note(String id, boolean wanted) {
+    Entry<Body> entry =
+        wanted ? cache.memory().getIfPresent(id) : cache.memory().policy().getIfPresentQuietly(id);
+    if (entry != null) {
+      // An outdated entry may be smaller than the size that a load has since learned.
+      seen.merge(
+          id,
+          seen(entry),
+          (last, kept) -> last.stamp() == null && last.bytes() > kept.bytes() ? last : kept);
+    }
+    return entry;
+  }
+
+  private Seen seen(Entry<Body> entry) {
+    return new Seen(
+        cache.weigh(entry), new Entry<>(null, entry.asOf, entry.loadedAt, entry.expiresAt));
   }
 
   @Override
   public void epochEnded() {
     mostRead();
     members = List.of();
+    seen.clear();
     loop.background(() -> redis.send(key, Request.cmd(Command.DEL).arg(key)).replaceWithVoid());
   }
 }

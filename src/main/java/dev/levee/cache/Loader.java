@@ -8,4 +8,20 @@ import java.util.Map;
 /** Reads many keys at once. A key that it leaves out does not exist. */
 public interface Loader<K, V> {
   Uni<Map<K, V>> load(Source source, List<K> keys);
+
+  /** May leave in MySQL the values of more than {@code share} bytes. */
+  default Uni<Portion<K, V>> load(Source source, List<K> keys, int share) {
+    return load(source, keys).map(Portion::whole);
+  }
+
+  /** For values that may be large. */
+  interface Bounded<K, V> extends Loader<K, V> {
+    @Override
+    Uni<Portion<K, V>> load(Source source, List<K> keys, int share);
+
+    @Override
+    default Uni<Map<K, V>> load(Source source, List<K> keys) {
+      return load(source, keys, Portion.UNLIMITED).map(Portion::values);
+    }
+  }
 }

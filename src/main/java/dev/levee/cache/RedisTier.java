@@ -14,16 +14,20 @@ import dev.levee.changes.Position;
 import dev.levee.mysql.ServerClock;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
+import io.vertx.redis.client.ResponseType;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,23 +43,43 @@ final class RedisTier implements Tier<String, Body> {
   private record Claim(@Nullable String lock, @Nullable Entry<Body> copy) {}
 
   /** Gives up a lock, and stores the entry if one was loaded. */
-  private record Release(String id, String lock, @Nullable Entry<Body> entry) {}
+  private record Release(String id, String lock, @Nullable Entry<Body> entry) {
+    int bytes() {
+      return entry == null || entry.value == null ? 0 : entry.value.weight();
+    }
+  }
 
   /** The key has changed at this position. */
   record Change(String id, Position position) {}
 
   private static final Batcher.Limits LIMITS = new Batcher.Limits(256, 4, 20_000);
+  private static final int STORE_BYTES = 512 << 10;
   private static final int LOCK_MILLIS = 1500;
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(900);
   private static final Claim UNASKED = new Claim("", null);
 
+  /** Gives the size in place of a value that is larger than its share. */
+  private static final String LOOK =
+      """
+      local out, share = {}, tonumber(ARGV[1])
+      for i, key in ipairs(KEYS) do
+        local size = redis.call('STRLEN', key)
+        out[i] = size > share and size or size > 0 and redis.call('GET', key)
+      end
+      return out""";
+
   /** Looks again under the lock: the last holder may just have stored the value. */
   private static final String CLAIM =
       """
-      local out = {}
+      local out, share = {}, tonumber(ARGV[3])
       for i = 1, #KEYS / 2 do
-        local won = redis.call('SET', KEYS[2 * i], ARGV[1], 'NX', 'PX', ARGV[2])
-        out[i] = {won and 1 or 0, redis.call('GET', KEYS[2 * i - 1])}
+        local size = redis.call('STRLEN', KEYS[2 * i - 1])
+        if size > share then
+          out[i] = size
+        else
+          local won = redis.call('SET', KEYS[2 * i], ARGV[1], 'NX', 'PX', ARGV[2])
+          out[i] = {won and 1 or 0, size > 0 and redis.call('GET', KEYS[2 * i - 1])}
+        end
       end
       return out""";
 
@@ -85,8 +109,8 @@ final class RedisTier implements Tier<String, Body> {
   private final ChangeLog log;
   private final ServerClock clock;
   private final Kind kind;
-  private final Batcher<String, Optional<Entry<Body>>> looks;
-  private final Batcher<String, Claim> claims;
+  private final BoundedReads<String, Optional<Entry<Body>>> looks;
+  private final BoundedReads<String, Claim> claims;
   private final Batcher<Release, Boolean> releases;
 
   RedisTier(Loop loop, Redis redis, ChangeLog log, ServerClock clock, Kind kind) {
@@ -95,14 +119,33 @@ final class RedisTier implements Tier<String, Body> {
     this.log = log;
     this.clock = clock;
     this.kind = kind;
-    looks = new Batcher<>(loop, LIMITS, this::lookAll);
-    claims = new Batcher<>(loop, LIMITS, this::claimAll);
-    releases = new Batcher<>(loop, LIMITS, this::releaseAll);
+    looks = new BoundedReads<>(loop, LIMITS, this::lookAll);
+    claims = new BoundedReads<>(loop, LIMITS, this::claimAll);
+    releases =
+        new Batcher<>(
+            loop,
+            LIMITS,
+            new Batcher.Weights<>(
+                Release::bytes, STORE_BYTES, Runtime.getRuntime().maxMemory() / 32),
+            this::releaseAll);
   }
 
   @Override
   public Uni<@Nullable Entry<Body>> look(String id) {
-    return looks.add(id).map(copy -> copy.orElse(null)).onFailure().recoverWithNull();
+    return look(id, true);
+  }
+
+  @Override
+  public Uni<@Nullable Entry<Body>> look(String id, boolean whole) {
+    return looks
+        .read(id, whole)
+        .map(copy -> copy.orElse(null))
+        .onFailure(RedisTier::isFault)
+        .recoverWithNull();
+  }
+
+  private static boolean isFault(Throwable failure) {
+    return !(failure instanceof Oversized);
   }
 
   @Override
@@ -113,8 +156,8 @@ final class RedisTier implements Tier<String, Body> {
   private Uni<Found<Body>> claim(
       Demand<String> demand, Supplier<Uni<Found<Body>>> load, long since) {
     return claims
-        .add(demand.key())
-        .onFailure()
+        .read(demand.key(), demand.whole())
+        .onFailure(RedisTier::isFault)
         .recoverWithItem(UNASKED)
         .chain(
             claim -> {
@@ -143,8 +186,15 @@ final class RedisTier implements Tier<String, Body> {
             });
   }
 
+  /** If too many bytes wait to be stored, the entry stays in this pod, but the lock is given up. */
   private void release(String id, String lock, @Nullable Entry<Body> entry) {
-    loop.background(() -> releases.add(new Release(id, lock, entry)).replaceWithVoid());
+    loop.background(
+        () ->
+            releases
+                .add(new Release(id, lock, entry))
+                .onFailure()
+                .recoverWithUni(() -> releases.add(new Release(id, lock, null)))
+                .replaceWithVoid());
   }
 
   /** Deletes the copies that are older than the changes. Fails unless Redis has done so. */
@@ -169,37 +219,52 @@ final class RedisTier implements Tier<String, Body> {
         .replaceWithVoid();
   }
 
-  private Uni<List<Optional<Entry<Body>>>> lookAll(List<String> ids) {
+  private Uni<List<Future<Optional<Entry<Body>>>>> lookAll(List<String> ids, int share) {
     return redis
         .sendAll(
             Lists.transform(ids, this::key),
             key -> key,
             keys -> {
+              if (share != Portion.UNLIMITED) {
+                return Redis.script(LOOK, keys).arg(share);
+              }
               Request request = Request.cmd(Command.MGET);
               keys.forEach(request::arg);
               return request;
             })
-        .map(values -> values.stream().map(value -> Optional.ofNullable(decode(value))).toList());
+        .map(values -> unlessOversized(values, value -> Optional.ofNullable(decode(value))));
   }
 
-  private Uni<List<Claim>> claimAll(List<String> ids) {
+  private Uni<List<Future<Claim>>> claimAll(List<String> ids, int share) {
     String token = Long.toHexString(ThreadLocalRandom.current().nextLong());
     return redis
         .sendAll(
             ids,
             this::key,
-            group -> Redis.script(CLAIM, keysAndLocks(group)).arg(token).arg(LOCK_MILLIS))
+            group ->
+                Redis.script(CLAIM, keysAndLocks(group)).arg(token).arg(LOCK_MILLIS).arg(share))
         .map(
             answers ->
-                answers.stream()
-                    .map(
-                        answer ->
-                            answer == null
-                                ? UNASKED
-                                : new Claim(
-                                    answer.get(0).toInteger() == 1 ? token : null,
-                                    decode(answer.get(1))))
-                    .toList());
+                unlessOversized(
+                    answers,
+                    answer ->
+                        answer == null
+                            ? UNASKED
+                            : new Claim(
+                                answer.get(0).toInteger() == 1 ? token : null,
+                                decode(answer.get(1)))));
+  }
+
+  private static <T> List<Future<T>> unlessOversized(
+      List<@Nullable Response> answers, Function<@Nullable Response, T> read) {
+    List<Future<T>> outcomes = new ArrayList<>(answers.size());
+    for (Response answer : answers) {
+      outcomes.add(
+          answer != null && answer.type() == ResponseType.NUMBER
+              ? Future.failedFuture(new Oversized(answer.toInteger()))
+              : Future.succeededFuture(read.apply(answer)));
+    }
+    return outcomes;
   }
 
   private Uni<List<Boolean>> releaseAll(List<Release> all) {

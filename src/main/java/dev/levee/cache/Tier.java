@@ -12,9 +12,14 @@ public interface Tier<K, V> {
   /** A copy that may be of any age, or null. */
   Uni<@Nullable Entry<V>> look(K key);
 
+  /** In a tier of values that may be large, fails with {@link Oversized} unless {@code whole}. */
+  default Uni<@Nullable Entry<V>> look(K key, boolean whole) {
+    return look(key);
+  }
+
   /** A copy that meets the demand, or else the result of the load. */
   default Uni<Found<V>> obtain(Demand<K> demand, Supplier<Uni<Found<V>>> load) {
-    return look(demand.key())
+    return look(demand.key(), demand.whole())
         .chain(
             copy ->
                 copy != null && demand.isMetBy(copy)

@@ -7,6 +7,7 @@ import dev.levee.cache.Answer;
 import dev.levee.cache.Cache;
 import dev.levee.cache.Caches;
 import dev.levee.cache.Definition;
+import dev.levee.cache.Extent;
 import dev.levee.cache.Tier;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Stamps;
@@ -55,8 +56,12 @@ final class ProductLists {
         .chain(
             ids -> {
               Paging.Page<String> page = requireNonNull(ids.value());
+              Extent<Body> extent =
+                  new Extent<>(
+                      body -> body.bytes().length,
+                      sizeAt -> page.shortened(sizeAt, id -> id).items().size());
               return products
-                  .getAll(page.items(), call.oldestStale())
+                  .getFirst(page.items(), call.oldestStale(), extent)
                   .map(
                       found ->
                           Answers.from(

@@ -35,7 +35,16 @@ final class ProductTable extends RowTable<Product> {
   private BiConsumer<Transaction, List<String>> onSave = (transaction, ids) -> {};
 
   ProductTable() {
-    super("products", "id", "name", "description", "category", "price", "currency", "attributes");
+    super(
+        "products",
+        Set.of("description", "attributes"),
+        "id",
+        "name",
+        "description",
+        "category",
+        "price",
+        "currency",
+        "attributes");
   }
 
   @Override

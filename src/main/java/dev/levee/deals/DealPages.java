@@ -47,6 +47,9 @@ public final class DealPages {
   private static final int LARGEST_SIZE = 200;
   private static final int OFFER_BYTES = 160;
 
+  /** A larger page is sent from its products, and is neither copied nor kept. */
+  private static final int LARGEST_KEPT = 512 << 10;
+
   /** Short, so that the products on a page are still read, and stay hot. */
   private static final Duration PAGE_LIFE = Duration.ofSeconds(1);
 
@@ -146,12 +149,25 @@ public final class DealPages {
         .with(
             (bodies, stock, sales) -> {
               Answer<?> worst = answer.orWorse(bodies).orWorse(stock).orWorse(sales);
-              Body page = encode(slot, view, bodies, stock, sales.iterator());
+              Splice parts = encode(slot, view, bodies, stock, sales.iterator());
+              if (isLarge(bodies)) {
+                return Answers.from(worst, Reply.ok(parts));
+              }
+              Body page = parts.toBody();
               if (worst.origin() != Origin.STALE) {
                 keep.accept(new Rendered(view, page));
               }
               return Answers.from(worst, Reply.ok(page));
             });
+  }
+
+  private static boolean isLarge(List<Answer<Body>> products) {
+    return products.stream()
+            .map(Answer::value)
+            .filter(Objects::nonNull)
+            .mapToLong(Body::weight)
+            .sum()
+        > LARGEST_KEPT;
   }
 
   private static long required(Stamps stamps, Window window, Rendered page) {
@@ -167,7 +183,7 @@ public final class DealPages {
     return required;
   }
 
-  private Body encode(
+  private Splice encode(
       long slot,
       Window.View view,
       List<Answer<Body>> bodies,
@@ -205,7 +221,7 @@ public final class DealPages {
                         : ",\"perUserLimit\":" + offer.perUserLimit() + "}"));
       }
     }
-    return page.text("],\"total\":" + (view.total() - view.offers().size() + shown) + "}").toBody();
+    return page.text("],\"total\":" + (view.total() - view.offers().size() + shown) + "}");
   }
 
   /** Null is no limit. */

@@ -2,6 +2,8 @@ package dev.levee.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.levee.base.Body;
+import dev.levee.cache.Oversized;
+import dev.levee.cache.Portion;
 import dev.levee.changes.Batch;
 import dev.levee.changes.Commit;
 import dev.levee.changes.GroupCommit;
@@ -31,14 +33,30 @@ import org.jspecify.annotations.Nullable;
  * lock.
  */
 public final class Editor<T> {
-  /** {@code change} takes the present document, and is null for a deletion. */
+  /**
+   * @param change takes the present document, and is null for a deletion
+   * @param large whether the present document has proved too large for a batch of many
+   */
   private record Edit<T>(
-      String id, Conditions conditions, @Nullable Function<Optional<T>, T> change, int weight) {}
+      String id,
+      Conditions conditions,
+      @Nullable Function<Optional<T>, T> change,
+      int weight,
+      boolean large) {
+    Edit(String id, Conditions conditions, @Nullable Function<Optional<T>, T> change, int weight) {
+      this(id, conditions, change, weight, false);
+    }
+
+    Edit<T> ofLargeDocument() {
+      return new Edit<>(id, conditions, change, Math.max(weight, LARGE_WEIGHT), true);
+    }
+  }
 
   private record Edited<T>(@Nullable T document, boolean existed) {}
 
   private static final int LONGEST_PATCH = 200_000;
   private static final int BYTES_PER_WEIGHT = 2048;
+  private static final int LARGE_WEIGHT = GroupCommit.CAPACITY / 8;
 
   private final Table<T> table;
   private final GroupCommit<Edit<T>, Edited<T>> commits;
@@ -88,6 +106,8 @@ public final class Editor<T> {
   private Uni<Reply> submit(Call call, Edit<T> edit) {
     return commits
         .submit(edit)
+        .onFailure(Oversized.class)
+        .recoverWithUni(() -> commits.submit(edit.ofLargeDocument()))
         .map(
             edited -> {
               if (edited.document() == null) {
@@ -102,14 +122,16 @@ public final class Editor<T> {
     @Override
     public Uni<List<Outcome<Edited<T>>>> run(Transaction transaction, List<Edit<T>> edits) {
       return table
-          .lock(transaction, edits.stream().map(Edit::id).collect(Collectors.toSet()))
+          .lock(
+              transaction,
+              edits.stream().map(Edit::id).collect(Collectors.toSet()),
+              Portion.share(edits.size()),
+              edits.stream().filter(Edit::large).map(Edit::id).collect(Collectors.toSet()))
           .chain(
               found -> {
                 Map<String, T> written = new HashMap<>();
                 List<Outcome<Edited<T>>> outcomes =
-                    edits.stream()
-                        .map(edit -> Outcome.of(Problem.class, () -> decide(edit, found, written)))
-                        .toList();
+                    edits.stream().map(edit -> attempt(edit, found, written)).toList();
                 if (edits.get(0).change() == null && outcomes.get(0) instanceof Outcome.Done) {
                   return table.delete(transaction, edits.get(0).id()).replaceWith(outcomes);
                 }
@@ -154,6 +176,15 @@ public final class Editor<T> {
                 }
                 return table.save(transaction, created, replaced).replaceWith(outcomes);
               });
+    }
+
+    /** The edit of a document that is larger than its share is left for a smaller batch. */
+    private Outcome<Edited<T>> attempt(
+        Edit<T> edit, Portion<String, T> found, Map<String, T> written) {
+      Integer bytes = found.oversized().get(edit.id());
+      return bytes == null || edit.large()
+          ? Outcome.of(Problem.class, () -> decide(edit, found.values(), written))
+          : new Outcome.Failed<>(new Oversized(bytes));
     }
 
     private Edited<T> decide(Edit<T> edit, Map<String, T> found, Map<String, T> written) {

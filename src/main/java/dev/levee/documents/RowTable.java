@@ -3,6 +3,7 @@ package dev.levee.documents;
 import com.google.common.collect.Lists;
 import dev.levee.base.Body;
 import dev.levee.base.Loop;
+import dev.levee.cache.Portion;
 import dev.levee.changes.Batch;
 import dev.levee.changes.Outcome;
 import dev.levee.mysql.Source;
@@ -10,10 +11,12 @@ import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -24,6 +27,15 @@ public abstract class RowTable<T> implements Table<T> {
     Uni<Void> deleting(Transaction transaction, String id);
   }
 
+  /** A page of the API ends once it passes this. */
+  private static final int PAGE_BYTES = 1 << 20;
+
+  private final List<String> columns;
+  private final Set<String> longColumns;
+
+  /** The bytes of a row's long columns. */
+  private final Sql size;
+
   private final Sql name;
   private final Sql key;
   private final Sql select;
@@ -32,6 +44,19 @@ public abstract class RowTable<T> implements Table<T> {
   private final List<DeletionListener> listeners = new CopyOnWriteArrayList<>();
 
   protected RowTable(String name, String... columns) {
+    this(name, Set.of(), columns);
+  }
+
+  /** {@code longColumns} are those that can make a row large. */
+  protected RowTable(String name, Set<String> longColumns, String... columns) {
+    this.columns = List.of(columns);
+    this.longColumns = longColumns;
+    size =
+        Sql.of(
+            Stream.of(columns)
+                .filter(longColumns::contains)
+                .map(column -> " + COALESCE(LENGTH(" + column + "), 0)")
+                .collect(Collectors.joining("", "(0", ")")));
     this.name = Sql.of(name);
     key = Sql.of(columns[0]);
     select = Sql.of("SELECT " + String.join(", ", columns) + " FROM " + name);
@@ -58,26 +83,99 @@ public abstract class RowTable<T> implements Table<T> {
   }
 
   public Uni<Map<String, Body>> load(Source source, List<String> ids) {
-    return source.selectById(
-        Sql.of("? WHERE ? IN (?)", select, key, ids), row -> encode(read(row)));
+    return load(source, ids, Portion.UNLIMITED).map(Portion::values);
   }
 
-  /** The documents that meet the condition, in the order of their ids. */
+  public Uni<Portion<String, Body>> load(Source source, List<String> ids, int share) {
+    return source
+        .select(Sql.of("? WHERE ? IN (?)", selectWithin(share, Set.of()), key, ids))
+        .map(rows -> portion(rows, share, Set.of(), row -> encode(read(row))));
+  }
+
+  /**
+   * The documents that meet the condition, in the order of their ids. Large ones end it early:
+   * after the one that takes it past a megabyte comes only one more, which tells that there are
+   * more.
+   */
   public Uni<List<T>> page(Source source, Sql condition, String after, int limit) {
-    return source.select(
-        Sql.of("? WHERE ? AND ? > ? ORDER BY ? LIMIT ?", select, condition, key, after, key, limit),
-        this::read);
+    Sql following = Sql.of("? AND ? > ?", condition, key, after);
+    Sql last =
+        Sql.of(
+            """
+            SELECT MAX(k) FROM (
+              SELECT k, SUM(bytes) OVER (ORDER BY k ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING) AS earlier
+                FROM (SELECT ? AS k, ? AS bytes FROM ? WHERE ? ORDER BY ? LIMIT ?) AS sizes) AS sums
+             WHERE COALESCE(earlier, 0) < ?""",
+            key,
+            size,
+            name,
+            following,
+            key,
+            limit,
+            PAGE_BYTES);
+    return inOrder(source, Sql.of("? AND ? <= (?)", following, key, last), limit);
   }
 
+  /** Gives fewer than the limit only at the end of the table. */
   public Uni<List<T>> page(Source source, String after, int limit) {
-    return page(source, Sql.of("TRUE"), after, limit);
+    return inOrder(source, Sql.of("? > ?", key, after), limit);
+  }
+
+  private Uni<List<T>> inOrder(Source source, Sql condition, int limit) {
+    return source.select(
+        Sql.of("? WHERE ? ORDER BY ? LIMIT ?", select, condition, key, limit), this::read);
   }
 
   @Override
   public Uni<Map<String, T>> lock(Transaction transaction, Set<String> ids) {
-    return transaction.selectById(
-        transaction.locking(Sql.of("? WHERE ? IN (?) ORDER BY ?", select, key, ids, key)),
-        this::read);
+    return lock(transaction, ids, Portion.UNLIMITED, Set.of()).map(Portion::values);
+  }
+
+  @Override
+  public Uni<Portion<String, T>> lock(
+      Transaction transaction, Set<String> ids, int share, Set<String> whole) {
+    Sql query = Sql.of("? WHERE ? IN (?) ORDER BY ?", selectWithin(share, whole), key, ids, key);
+    return transaction
+        .select(transaction.locking(query))
+        .map(rows -> portion(rows, share, whole, this::read));
+  }
+
+  private boolean fitsAnyRow(int share) {
+    return share == Portion.UNLIMITED || longColumns.isEmpty();
+  }
+
+  /** The columns and then the size, without the long ones of a row that exceeds the share. */
+  private Sql selectWithin(int share, Set<String> whole) {
+    if (fitsAnyRow(share)) {
+      return select;
+    }
+    Sql small = Sql.of("? <= ?", size, share);
+    Sql sent = whole.isEmpty() ? small : Sql.of("? OR ? IN (?)", small, key, whole);
+    List<Sql> selected =
+        columns.stream()
+            .map(
+                column ->
+                    longColumns.contains(column)
+                        ? Sql.of("IF(?, " + column + ", NULL)", sent)
+                        : Sql.of(column))
+            .toList();
+    return Sql.of("SELECT ?, ? FROM ?", selected, size, name);
+  }
+
+  private <V> Portion<String, V> portion(
+      List<Row> rows, int share, Set<String> whole, Function<Row, V> reader) {
+    Portion<String, V> portion = new Portion<>(new HashMap<>(), new HashMap<>());
+    for (Row row : rows) {
+      String id = row.getString(0);
+      int bytes = fitsAnyRow(share) ? 0 : row.getInteger(columns.size());
+      if (bytes > share) {
+        portion.oversized().put(id, bytes);
+      }
+      if (bytes <= share || whole.contains(id)) {
+        portion.values().put(id, reader.apply(row));
+      }
+    }
+    return portion;
   }
 
   @Override

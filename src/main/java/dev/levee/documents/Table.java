@@ -2,6 +2,7 @@ package dev.levee.documents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.levee.base.Body;
+import dev.levee.cache.Portion;
 import dev.levee.changes.Commit;
 import dev.levee.mysql.Transaction;
 import io.smallrye.mutiny.Uni;
@@ -22,6 +23,15 @@ public interface Table<T> {
 
   /** Reads the documents that exist, and locks them. */
   Uni<Map<String, T>> lock(Transaction transaction, Set<String> ids);
+
+  /**
+   * Locks them all, but need not read those of more than {@code share} bytes, unless they are among
+   * the {@code whole}.
+   */
+  default Uni<Portion<String, T>> lock(
+      Transaction transaction, Set<String> ids, int share, Set<String> whole) {
+    return lock(transaction, ids).map(Portion::whole);
+  }
 
   /** What to store when a patch has made the one document into the other. */
   default T patched(T before, T after) {

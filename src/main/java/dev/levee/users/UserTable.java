@@ -16,6 +16,7 @@ import dev.levee.mysql.Sql;
 import io.vertx.sqlclient.Row;
 import jakarta.inject.Singleton;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public final class UserTable extends RowTable<User> {
   private static final Pattern EMAIL = Pattern.compile("[^@\\p{Z}\\p{C}]+@[^@\\p{Z}\\p{C}]+");
 
   UserTable() {
-    super("users", "id", "name", "email", "attributes");
+    super("users", Set.of("attributes"), "id", "name", "email", "attributes");
   }
 
   @Override

@@ -20,6 +20,7 @@ public final class Pod extends Child {
   private final Http management = new Http(managementPort);
   private final Map<String, String> settings;
   private String app = APP;
+  private int heapMegabytes = 256;
 
   /** A pod with these environment variables, not yet started. An empty value unsets one. */
   public Pod(Map<String, String> settings) {
@@ -30,6 +31,12 @@ public final class Pod extends Child {
   /** Runs the release of this commit instead. */
   public Pod ofRelease(String commit) {
     app = Machine.run("scripts/build-release", commit).strip();
+    return this;
+  }
+
+  /** Gives it this heap from its next start on. */
+  public Pod withHeap(int megabytes) {
+    heapMegabytes = megabytes;
     return this;
   }
 
@@ -75,13 +82,14 @@ public final class Pod extends Child {
     if (!Files.exists(Path.of(app))) {
       throw new IllegalStateException(app + " is missing: run mvn -DskipTests package");
     }
+    String heap = "-Xmx" + heapMegabytes + "m";
     List<String> command = new ArrayList<>();
     if (app.endsWith(".jar")) {
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-      command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+      command.addAll(List.of(heap, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
       command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError", "-jar", app));
     } else {
-      command.addAll(List.of(app, "-Xmx256m"));
+      command.addAll(List.of(app, heap));
     }
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
