@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** Makes the caches, and keeps what the operator needs to see of them. */
@@ -40,7 +41,7 @@ public final class Caches {
       new Batcher.Limits(256, 2, 20_000, Duration.ofMillis(1), Duration.ofMillis(8));
 
   private static final Batcher.Limits COUNTERS = new Batcher.Limits(256, 2, 20_000);
-  private static final Batcher.Limits PAGES = new Batcher.Limits(1, 2, 512);
+  public static final Batcher.Limits PAGES = new Batcher.Limits(1, 2, 512);
 
   /** The cache's node, the entry and a short key. */
   private static final int ENTRY_BYTES = 240;
@@ -116,6 +117,22 @@ public final class Caches {
   /** Results that each take a query of their own: the loader is given one key at a time. */
   public <K, V> Cache<K, V> pages(Definition<K, V> definition, Source source, Tier<K, V> tier) {
     return new Cache<>(this, definition, source, PAGES, tier, key -> true);
+  }
+
+  /** Pages that stay in the pod. One that the filter denies has no value, and costs no query. */
+  public <K, V> Cache<K, V> pages(
+      Definition<K, V> definition, Source source, Batcher.Limits limits, Predicate<K> filter) {
+    return new Cache<>(this, definition, source, limits, Tier.none(), filter);
+  }
+
+  /** Whether a document may exist. Only under the lease is a denial sure. */
+  public Predicate<String> ids(Kind kind) {
+    return requireNonNull(filters.get(kind))::mayExist;
+  }
+
+  /** As {@link #ids}, for the values of a column, which the log records as the kind. */
+  public Predicate<String> values(Kind kind, String table, String column) {
+    return tended(new IdFilter(kind, table, column, database.chores))::mayExist;
   }
 
   /**
@@ -247,13 +264,17 @@ public final class Caches {
         .sum();
   }
 
-  private IdFilter filter(Kind kind, String table) {
-    IdFilter filter = new IdFilter(kind, table, database.chores);
-    filters.put(kind, filter);
+  private IdFilter tended(IdFilter filter) {
     log.listen(filter);
     loop.every(
         Duration.ofMillis(50),
         () -> log.lease().isHeld() ? filter.tend(this::givingWay) : Uni.createFrom().voidItem());
+    return filter;
+  }
+
+  private IdFilter filter(Kind kind, String table) {
+    IdFilter filter = tended(new IdFilter(kind, table, database.chores));
+    filters.put(kind, filter);
     Gauge.builder("levee.filter.ready", () -> filter.state().ready() ? 1 : 0)
         .tag("kind", kind.label())
         .register(meters);

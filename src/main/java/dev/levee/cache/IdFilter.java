@@ -12,7 +12,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Bloom filter of the ids that exist, so that made-up ones cost no query.
+ * A Bloom filter of the ids, or the categories, that exist, so that made-up ones cost no query.
  *
  * <p>It must never deny a row that exists. So the log feeds a new filter from before its scan
  * starts, and whenever the log says only that anything may have changed, everything is let through
@@ -31,6 +31,7 @@ public final class IdFilter implements ChangeLog.Listener {
   private static final long LARGE = 10_000_000;
 
   private static final int PAGE = 5000;
+  private static final String KEY = "id";
 
   private static final class Bits {
     final long capacity;
@@ -53,12 +54,19 @@ public final class IdFilter implements ChangeLog.Listener {
 
   private final Kind kind;
   private final String table;
+  private final String column;
   private final Source source;
   private volatile @Nullable Bits serving;
   private @Nullable Bits building;
   private long expected;
 
   IdFilter(Kind kind, String table, Source source) {
+    this(kind, table, KEY, source);
+  }
+
+  /** Of the values in an indexed column. The log must name each as it comes into use. */
+  IdFilter(Kind kind, String table, String column, Source source) {
+    this.column = column;
     this.kind = kind;
     this.table = table;
     this.source = source;
@@ -111,6 +119,11 @@ public final class IdFilter implements ChangeLog.Listener {
   }
 
   private Uni<?> begin() {
+    if (!column.equals(KEY)) {
+      // The number of rows says nothing of how many values they share.
+      building = new Bits(expected);
+      return Uni.createFrom().voidItem();
+    }
     Sql estimate =
         Sql.of(
             "SELECT table_rows FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
@@ -122,7 +135,11 @@ public final class IdFilter implements ChangeLog.Listener {
 
   private Uni<?> scan(Bits bits) {
     Sql page =
-        Sql.of("SELECT id FROM " + table + " WHERE id > ? ORDER BY id LIMIT ?", bits.scanned, PAGE);
+        Sql.of(
+            "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s > ? ORDER BY %1$s LIMIT ?"
+                .formatted(column, table),
+            bits.scanned,
+            PAGE);
     return source
         .select(page, row -> row.getString(0))
         .invoke(

@@ -1,14 +1,12 @@
 package dev.levee.catalog;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.levee.base.Batcher;
 import dev.levee.base.Body;
 import dev.levee.cache.Answer;
 import dev.levee.cache.Cache;
 import dev.levee.cache.Caches;
 import dev.levee.cache.Definition;
 import dev.levee.cache.Extent;
-import dev.levee.cache.Tier;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Stamps;
 import dev.levee.documents.Answers;
@@ -20,27 +18,48 @@ import dev.levee.mysql.Database;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import io.smallrye.mutiny.Uni;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Pages of the catalog. A page holds only ids, so that a change of price or name leaves it valid.
+ *
+ * <p>Anyone can make up a category or a cursor. A filter answers for the categories. Cursors cannot
+ * be refused, so first pages, later pages and those after an id that no product has each have their
+ * own memory and their own queue. The last two are held well below the rate of the lane.
  */
 final class ProductLists {
   private record Key(@Nullable String category, Paging paging) {}
 
+  private static final Batcher.Limits LATER =
+      new Batcher.Limits(1, 1, 512).withGap(Duration.ofMillis(1));
+  private static final Batcher.Limits STRAY =
+      new Batcher.Limits(1, 1, 128).withGap(Duration.ofMillis(5));
+  private static final Paging.Page<String> EMPTY = new Paging.Page<>(List.of(), null);
+
   private final Cache<String, Body> products;
-  private final Cache<Key, Paging.Page<String>> pages;
+  private final Predicate<String> productIds;
+  private final Cache<Key, Paging.Page<String>> firstPages;
+  private final Cache<Key, Paging.Page<String>> laterPages;
+  private final Cache<Key, Paging.Page<String>> strayPages;
 
   ProductLists(Caches caches, Database database, Cache<String, Body> products) {
     this.products = products;
-    pages =
-        caches.pages(
-            new Definition<>(
-                "list", 5, ProductLists::required, ProductLists::load, ProductLists::weight),
-            database.lists,
-            Tier.none());
+    productIds = caches.ids(Kind.PRODUCT);
+    Predicate<String> categories = caches.values(Kind.CATEGORY, "products", "category");
+    Predicate<Key> filter = key -> key.category() == null || categories.test(key.category());
+    firstPages = caches.pages(definition(3), database.lists, Caches.PAGES, filter);
+    laterPages = caches.pages(definition(2), database.lists, LATER, filter);
+    strayPages = caches.pages(definition(0), database.lists, STRAY, filter);
+  }
+
+  private static Definition<Key, Paging.Page<String>> definition(int percent) {
+    return new Definition<>(
+        "list", percent, ProductLists::required, ProductLists::load, ProductLists::weight);
   }
 
   Uni<Reply> page(Call call) {
@@ -51,11 +70,12 @@ final class ProductLists {
       throw Problem.invalid(
           "category", "must be 1 to " + ProductTable.LONGEST_CATEGORY + " characters");
     }
-    return pages
-        .get(new Key(category, Paging.of(call)), call.oldestStale())
+    Paging paging = Paging.of(call);
+    return pagesAfter(paging.after())
+        .get(new Key(category, paging), call.oldestStale())
         .chain(
             ids -> {
-              Paging.Page<String> page = requireNonNull(ids.value());
+              Paging.Page<String> page = Objects.requireNonNullElse(ids.value(), EMPTY);
               Extent<Body> extent =
                   new Extent<>(
                       body -> body.bytes().length,
@@ -68,6 +88,13 @@ final class ProductLists {
                               ids.orWorse(found),
                               page.reply(found.stream().map(Answer::value).toList(), id -> id)));
             });
+  }
+
+  private Cache<Key, Paging.Page<String>> pagesAfter(String id) {
+    if (id.isEmpty()) {
+      return firstPages;
+    }
+    return productIds.test(id) ? laterPages : strayPages;
   }
 
   private static long required(Stamps stamps, Key key) {

@@ -67,6 +67,24 @@ class IdFilterTest {
         .isLessThan(15);
   }
 
+  @Test
+  void aFilterOfCategoriesGrowsWithThemAndHearsOnlyOfThem() {
+    IdFilter categories = new IdFilter(Kind.CATEGORY, "products", "category", source);
+    Random random = new Random(5);
+    IntStream.range(0, 120_000).forEach(n -> table.add("c" + n));
+    duringScan =
+        () -> {
+          String category = "c" + random.nextLong();
+          table.add(category);
+          categories.changed(Kind.CATEGORY, category);
+        };
+    categories.tend(step -> step).await().indefinitely();
+    categories.changed(Kind.PRODUCT, "mug");
+    categories.changedAll(Kind.PRODUCT);
+    assertThat(categories.mayExist("mug")).isFalse();
+    assertThat(table).allMatch(categories::mayExist);
+  }
+
   private static Row row(Object value) {
     return (Row)
         Proxy.newProxyInstance(
