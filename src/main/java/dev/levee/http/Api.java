@@ -36,6 +36,7 @@ public final class Api {
   private final Tokens tokens;
   private final Responder responder;
   private final Budget bodies = new Budget();
+  private final WaitingReads waitingReads = new WaitingReads();
   private final Semaphore streams = new Semaphore(MOST_STREAMS);
 
   Api(Loop loop, Tokens tokens, Responder responder) {
@@ -81,12 +82,24 @@ public final class Api {
 
   /** For a request without a body. It is what {@link #answer} does, in fewer steps. */
   void read(Call call, Access access, Set<String> parameters, Endpoint endpoint) {
+    WaitingReads.Read read = waitingReads.admit(call.request());
+    if (read == null) {
+      responder.fail(call.request(), new Unavailable("Too many reads are waiting on this pod."));
+      return;
+    }
     loop.within(
         DEADLINE,
         LATE,
         admitted(call, access, parameters, endpoint),
-        reply -> send(call, access, reply),
-        failure -> responder.fail(call.request(), failure));
+        reply -> {
+          read.ended();
+          send(call, access, reply);
+        },
+        failure -> {
+          read.ended();
+          responder.fail(call.request(), failure);
+        });
+    read.begun();
   }
 
   private Uni<?> serve(Call call, Access access, Set<String> parameters, Endpoint endpoint) {

@@ -40,7 +40,6 @@ public final class BoundedTransport implements VertxServiceProvider {
             super.configure(options, domainSocket, bootstrap);
             bootstrap
                 .childOption(ChannelOption.SO_SNDBUF, SEND_BUFFER)
-                .childOption(ChannelOption.RCVBUF_ALLOCATOR, bounds.readBuffers())
                 .handler(new Acceptor(bounds, decoderOptions()));
           }
         });
@@ -72,6 +71,7 @@ public final class BoundedTransport implements VertxServiceProvider {
     public void channelRead(ChannelHandlerContext context, Object accepted) {
       Channel channel = (Channel) accepted;
       ClientConnection connection = new ClientConnection(channel, bounds);
+      channel.config().setRecvByteBufAllocator(new ReadBuffers(connection::mayRead));
       channel
           .pipeline()
           .addLast(new SocketMeter(connection), new MeterInstaller(connection, options));

@@ -9,8 +9,11 @@ import io.netty.util.AttributeKey;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,15 +29,25 @@ final class ClientConnection {
   /** Beyond this, a trusted client's body is an {@link Upload}, which has bounds of its own. */
   private static final int LARGEST_COUNTED_BODY = Budget.SMALL;
 
+  /** An HTTP/2 client that leaves more unread gets no further answers until it reads. */
+  private static final int MOST_QUEUED_FRAME_BYTES = 256 * 1024;
+
   private static final Duration TO_SEND_A_HEAD = Duration.ofSeconds(10);
   private static final Duration TO_READ_ON = Duration.ofSeconds(60);
 
+  /** Kept by {@link WaitingReads}, on any thread. */
+  final AtomicInteger waitingReads = new AtomicInteger();
+
   private final Channel channel;
+  private final ConnectionBounds bounds;
   private final Allowance.Share itself;
   private final Allowance.Share requests;
   private final Allowance.Share answers;
   private final Deadline headDeadline = new Deadline(TO_SEND_A_HEAD);
   private final Deadline readDeadline = new Deadline(TO_READ_ON);
+  private final Queue<Runnable> putOff = new ArrayDeque<>(0);
+  private ReadTurns.@Nullable Place place;
+  private boolean resuming;
   private long queuedFrameBytes;
   private boolean released;
   private volatile boolean trusted;
@@ -42,6 +55,7 @@ final class ClientConnection {
 
   ClientConnection(Channel channel, ConnectionBounds bounds) {
     this.channel = channel;
+    this.bounds = bounds;
     itself = bounds.connections.shareOf(this);
     requests = bounds.requests.shareOf(this);
     answers = bounds.answers.shareOf(this);
@@ -52,7 +66,7 @@ final class ClientConnection {
     return requireNonNull(((ConnectionBase) request.connection()).channel().attr(KEY).get());
   }
 
-  /** One of the shop's own services uses it, so it is closed last. */
+  /** One of the shop's own services uses it, so it is read first and closed last. */
   void trust() {
     trusted = true;
   }
@@ -63,6 +77,24 @@ final class ClientConnection {
 
   boolean isClosing() {
     return closing;
+  }
+
+  boolean mayRead() {
+    if (place == null) {
+      place = bounds.turnsOf(channel.eventLoop()).join();
+    }
+    return !bounds.isBehindWithClosing() && (trusted || place.mayRead());
+  }
+
+  /** Starts on a request now, or once the client has read what it asked for before. */
+  void whenReading(Runnable request) {
+    if (putOff.isEmpty() && isReading()) {
+      request.run();
+    } else if (putOff.size() < Http2RequestMeter.MOST_STREAMS) {
+      putOff.add(request);
+    } else {
+      close();
+    }
   }
 
   /** Whether more of a request counts, of which so much has come. */
@@ -97,6 +129,10 @@ final class ClientConnection {
 
   void addQueuedFrameBytes(long bytes) {
     queuedFrameBytes += bytes;
+    if (!putOff.isEmpty() && isReading() && !resuming) {
+      resuming = true;
+      channel.eventLoop().execute(this::resume);
+    }
   }
 
   /** Counts the unread answers, and returns the part that waits for the socket. */
@@ -131,6 +167,17 @@ final class ClientConnection {
     answers.hold(0);
     headDeadline.runIf(false);
     readDeadline.runIf(false);
+  }
+
+  private boolean isReading() {
+    return trusted || queuedFrameBytes <= MOST_QUEUED_FRAME_BYTES;
+  }
+
+  private void resume() {
+    resuming = false;
+    while (!putOff.isEmpty() && isReading() && channel.isActive()) {
+      putOff.remove().run();
+    }
   }
 
   private void hold(Allowance.Share share, long bytes) {

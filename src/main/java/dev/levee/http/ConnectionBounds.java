@@ -1,10 +1,8 @@
 package dev.levee.http;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.EventLoop;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -17,11 +15,6 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class ConnectionBounds {
   private static final int PART_OF_HEAP = 12;
-  private static final int SMALLEST_READ = 64;
-  private static final int FIRST_READ = 2048;
-
-  /** One byte of an unfinished request keeps the whole buffer that it came in. */
-  private static final int LARGEST_READ = 16 * 1024;
 
   final Allowance connections;
   final Allowance requests;
@@ -29,6 +22,7 @@ final class ConnectionBounds {
 
   private final long each;
   private final AtomicLong closingBytes = new AtomicLong();
+  private final Map<EventLoop, ReadTurns> turns = new ConcurrentHashMap<>();
 
   ConnectionBounds(long heap) {
     each = heap / PART_OF_HEAP;
@@ -37,25 +31,12 @@ final class ConnectionBounds {
     answers = new Allowance("unread answers", each, closingBytes);
   }
 
-  /**
-   * An event loop reads all its ready sockets before it finishes closing any, so a flood could
-   * outrun the closing. While that is behind, the buffers are empty, and the input waits in the
-   * kernel for the loop's next turn.
-   */
-  @SuppressWarnings("deprecation") // Netty deprecates the handle, and has no other to return.
-  RecvByteBufAllocator readBuffers() {
-    return new AdaptiveRecvByteBufAllocator(SMALLEST_READ, FIRST_READ, LARGEST_READ) {
-      @Override
-      public Handle newHandle() {
-        return new DelegatingHandle(super.newHandle()) {
-          @Override
-          public ByteBuf allocate(ByteBufAllocator allocator) {
-            return closingBytes.get() > each / 2
-                ? Unpooled.EMPTY_BUFFER
-                : super.allocate(allocator);
-          }
-        };
-      }
-    };
+  /** Closing takes an event loop's next turn, so a flood would outrun it if reading went on. */
+  boolean isBehindWithClosing() {
+    return closingBytes.get() > each / 2;
+  }
+
+  ReadTurns turnsOf(EventLoop loop) {
+    return turns.computeIfAbsent(loop, ReadTurns::new);
   }
 }

@@ -5,7 +5,11 @@ import io.netty.handler.codec.http2.Http2Exception;
 import io.quarkus.vertx.http.ManagementInterface;
 import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.StreamResetException;
+import io.vertx.core.http.impl.HttpServerRequestInternal;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -14,7 +18,7 @@ import java.net.SocketException;
 import java.net.URI;
 import java.net.URISyntaxException;
 
-/** A request's first route, which refuses a URL that cannot be parsed. */
+/** A request's first route, on either port. It deals with clients that misbehave. */
 @Singleton
 final class Entrance {
   static final int ORDER = Integer.MIN_VALUE;
@@ -29,6 +33,7 @@ final class Entrance {
     router
         .route()
         .order(ORDER)
+        .handler(Entrance::awaitReading)
         .handler(Entrance::markCrossOrigin)
         .handler(this::checkUrl)
         .failureHandler(Entrance::endClientsFailure);
@@ -36,6 +41,23 @@ final class Entrance {
 
   void mountOnManagement(@Observes ManagementInterface management) {
     mount(management.router());
+  }
+
+  /** One HTTP/2 read can ask for hundreds of answers, which a silent client should not cost. */
+  private static void awaitReading(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    if (request.version() != HttpVersion.HTTP_2) {
+      context.next();
+      return;
+    }
+    ContextInternal own = (ContextInternal) ((HttpServerRequestInternal) request).context();
+    ClientConnection.of(request)
+        .whenReading(
+            () -> {
+              if (!request.response().closed()) {
+                own.dispatch(context::next);
+              }
+            });
   }
 
   /** Quarkus's CORS filter answers by the origin, and does not say so. */

@@ -30,7 +30,7 @@ final class LargeAnswers {
   private static final int BYTES_FOR_A_PART = 16;
   private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final long most = Runtime.getRuntime().maxMemory() / 6;
+  private final long most = Runtime.getRuntime().maxMemory() / 8;
   private final Consumer<HttpServerRequest> abort;
   private final IdentityHashMap<byte[], Integer> holders = new IdentityHashMap<>();
 

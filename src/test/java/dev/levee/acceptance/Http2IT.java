@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +62,22 @@ class Http2IT extends Acceptance {
 
     assertThat(body.equals(a.get(path).send().text())).isTrue();
     assertThat(head.headers().firstValueAsLong("Content-Length")).hasValue(body.length());
+  }
+
+  @Test
+  void anAnonymousClientThatAsksForMuchAtOnceGetsItAll() {
+    String id = newId();
+    a.putProduct(id, product(1).put("description", "x".repeat(60_000))).send().expect(201);
+    String product = a.getProduct(id).send().text();
+    HttpClient client = upgraded(a.pod());
+    HttpRequest read =
+        HttpRequest.newBuilder(request(a.pod(), "/v1/products/" + id).build().uri()).build();
+
+    var answers =
+        Stream.generate(() -> client.sendAsync(read, BodyHandlers.ofString())).limit(200).toList();
+
+    assertThat(answers)
+        .allMatch(answer -> answer.orTimeout(20, TimeUnit.SECONDS).join().body().equals(product));
   }
 
   @ParameterizedTest

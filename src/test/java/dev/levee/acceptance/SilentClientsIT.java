@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.Pod;
+import dev.levee.stack.Proxy;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
@@ -47,6 +48,7 @@ class SilentClientsIT {
   /** The heap that the manifests give a pod. A native executable keeps the harness's. */
   private final Stack shop = new Stack().with("_JAVA_OPTIONS", "-Xmx153m");
 
+  private final Proxy mysql = new Proxy(shop.database().server().port());
   private final SilentClients silent = new SilentClients();
   private Pod pod;
   private Client client;
@@ -56,7 +58,7 @@ class SilentClientsIT {
 
   @BeforeAll
   void openShop() {
-    pod = shop.startPods(1).a();
+    pod = shop.with(shop.database().settings(mysql.port())).startPods(1).a();
     client = new Client(pod);
     stocked = client.newStock(100_000);
     newProducts("small", 40, 450);
@@ -76,6 +78,7 @@ class SilentClientsIT {
 
   @AfterEach
   void hangUp() {
+    mysql.mend();
     silent.close();
     checkout.close();
   }
@@ -84,12 +87,13 @@ class SilentClientsIT {
   void closeShop() {
     String log = pod.log();
     shop.close();
+    mysql.close();
     assertThat(log.lines().filter(line -> line.contains("ERROR")).limit(3)).isEmpty();
   }
 
   @Test
   void http2ClientsThatGrantNoRoomForTheirAnswers() {
-    flood(pod.port(), 100, HTTP2_PREFACE + http2Gets(PAGE_OF_40_KB, 100));
+    flood(pod.port(), 200, HTTP2_PREFACE + http2Gets(PAGE_OF_40_KB, 100));
 
     awaitHangUp(silent.first(), HTTP2_PING);
   }
@@ -102,13 +106,29 @@ class SilentClientsIT {
             "Connection: Upgrade, HTTP2-Settings",
             "Upgrade: h2c",
             "HTTP2-Settings: AAMAAABk");
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < 120; i++) {
       Socket socket = silent.open(pod.port(), upgrade);
       assertThat(statusLine(socket)).isEqualTo("HTTP/1.1 101");
       SilentClients.trySend(socket, HTTP2_PREFACE + http2Gets(PAGE_OF_40_KB, 100));
     }
 
     awaitHangUp(silent.first(), HTTP2_PING);
+    assertOthersAreServed();
+  }
+
+  @Test
+  void http2ClientsThatAskForMissesAndHangUp() {
+    String requests = HTTP2_PREFACE + http2Gets("/v1/products?limit=7&category=small", 250);
+    mysql.hold("levee:lists");
+
+    for (int i = 0; i < 600; i++) {
+      silent.open(pod.port(), requests);
+    }
+    silent.close();
+
+    client.getProduct("small0").send().expect(200);
+    mysql.mend();
+    await().atMost(Duration.ofSeconds(60)).until(this::isAtEase);
     assertOthersAreServed();
   }
 
@@ -213,7 +233,7 @@ class SilentClientsIT {
 
   @Test
   void clientsThatAskForMoreLargeProductsThanAPodMayHold() throws IOException {
-    List<String> ids = newProducts("more", 460, 64_000);
+    List<String> ids = newProducts("more", 400, 64_000);
 
     for (int from = 0; from < ids.size(); from += 20) {
       String path = "/v1/products" + Client.idQuery(ids.subList(from, from + 20));
@@ -222,6 +242,11 @@ class SilentClientsIT {
 
     assertOthersAreServed();
     awaitHangUp(silent.first(), BLANK_LINE);
+  }
+
+  /** A page that has to be loaded comes only once the flood's reads have ended. */
+  private boolean isAtEase() {
+    return client.get("/v1/products?limit=7&category=small").send().status() == 200;
   }
 
   private void flood(int port, int connections, String text) {
