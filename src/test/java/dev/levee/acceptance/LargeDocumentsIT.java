@@ -7,6 +7,7 @@ import static dev.levee.acceptance.Bodies.offer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Lists;
 import dev.levee.stack.Http.Call;
 import dev.levee.stack.Load;
 import dev.levee.stack.Pod;
@@ -57,6 +58,7 @@ class LargeDocumentsIT extends Acceptance {
 
   @BeforeEach
   void startCold() {
+    shop.pods().stream().filter(pod -> !pod.isAlive()).forEach(Pod::start);
     untilServed(() -> a.admin("POST", "/v1/admin/flush"));
     awaitSettled();
   }
@@ -72,8 +74,11 @@ class LargeDocumentsIT extends Acceptance {
   @Test
   @Timing
   void aHotSetLargerThanTheHeapLeavesPodsAliveAndIdle() {
-    Load.run(
-        3 * IDS.size(), 1, i -> a.getProduct(IDS.get(i / 3)), (reply, i) -> reply.expect(200, 503));
+    for (List<String> few : Lists.partition(IDS, 10)) {
+      for (int read = 0; read < 3; read++) {
+        Load.run(10, 10, i -> a.getProduct(few.get(i)), (reply, i) -> reply.expect(200, 503));
+      }
+    }
     // Pods tell each other of their hot keys every five seconds, and refresh them every second.
     awaitIdleFor(Duration.ofSeconds(6));
 
