@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.Pod;
+import dev.levee.stack.QueryLog;
 import dev.levee.stack.Scrape;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
@@ -133,8 +134,16 @@ class ConnectionsIT extends Acceptance {
     String connections =
         "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()";
     String id = a.newProduct(1);
-    a.setPrice(id, 2);
-    List<String> before = database.column(connections + " AND user <> 'root' AND time < 30");
+    List<String> before;
+    try (QueryLog ignored = database.queryLog()) {
+      a.setPrice(id, 2);
+      before =
+          database.column(
+              "SELECT thread_id FROM mysql.general_log WHERE user_host LIKE ? AND argument LIKE ?",
+              "%[" + database.name() + "]%",
+              "%/* levee:writes */%");
+    }
+    assertThat(before).isNotEmpty();
 
     // MySQL hangs up after two seconds on a connection that is still set for a transaction.
     Unchecked.sleep(Duration.ofSeconds(3));

@@ -103,7 +103,10 @@ class Http2IT extends Acceptance {
       await().until(() -> pod.http().get("/v1/deals").send().header("Connection").equals("close"));
 
       for (String id : List.of("first", "second", "third")) {
-        assertThat(send(client, request(pod, "/v1/products/" + id)).statusCode()).isEqualTo(404);
+        HttpResponse<String> read = send(client, request(pod, "/v1/products/" + id));
+        assertThat(read.statusCode()).isEqualTo(404);
+        // Later versions of Java fail the request for it, as HTTP/2 demands.
+        assertThat(read.headers().allValues("Connection")).isEmpty();
         assertThat(send(client, put(pod, id)).statusCode()).isEqualTo(201);
       }
       pod.kill();

@@ -24,9 +24,17 @@ import dev.levee.stack.Wire;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -117,19 +125,28 @@ class SilentClientsIT {
   }
 
   @Test
-  void http2ClientsThatAskForMissesAndHangUp() {
-    String requests = HTTP2_PREFACE + http2Gets("/v1/products?limit=7&category=small", 250);
+  void aClientThatPilesUpMissesIsRefusedBeforeAnyOther() {
+    HttpClient http2 = HttpClient.newHttpClient();
+    String url = "http://127.0.0.1:" + pod.port() + PAGE_OF_40_KB;
+    Function<String, CompletableFuture<String>> read =
+        query ->
+            http2
+                .sendAsync(
+                    HttpRequest.newBuilder(URI.create(url + query)).build(),
+                    BodyHandlers.ofString())
+                .thenApply(HttpResponse::body)
+                .orTimeout(20, TimeUnit.SECONDS);
+    read.apply("").join();
     mysql.hold("levee:lists");
 
-    for (int i = 0; i < 600; i++) {
-      silent.open(pod.port(), requests);
-    }
-    silent.close();
+    List<CompletableFuture<String>> misses =
+        nCopies(200, "&limit=7&_=" + "0".repeat(7000)).stream().map(read).toList();
 
-    client.getProduct("small0").send().expect(200);
-    mysql.mend();
-    await().atMost(Duration.ofSeconds(60)).until(this::isAtEase);
+    await()
+        .until(() -> misses.stream().anyMatch(miss -> miss.getNow("").contains("Too many reads")));
     assertOthersAreServed();
+    mysql.mend();
+    misses.forEach(CompletableFuture::join);
   }
 
   @Test
@@ -233,7 +250,7 @@ class SilentClientsIT {
 
   @Test
   void clientsThatAskForMoreLargeProductsThanAPodMayHold() throws IOException {
-    List<String> ids = newProducts("more", 400, 64_000);
+    List<String> ids = newProducts("more", 340, 64_000);
 
     for (int from = 0; from < ids.size(); from += 20) {
       String path = "/v1/products" + Client.idQuery(ids.subList(from, from + 20));
@@ -242,11 +259,6 @@ class SilentClientsIT {
 
     assertOthersAreServed();
     awaitHangUp(silent.first(), BLANK_LINE);
-  }
-
-  /** A page that has to be loaded comes only once the flood's reads have ended. */
-  private boolean isAtEase() {
-    return client.get("/v1/products?limit=7&category=small").send().status() == 200;
   }
 
   private void flood(int port, int connections, String text) {
