@@ -166,7 +166,7 @@ class DealTermsIT extends Acceptance {
     refused(b.reserve(cart), 409, "deal-limit");
   }
 
-  /** The sale is moved nine days back, and with it all that was written for it. */
+  /** Nine days pass for the counts. */
   @Test
   void aBuyersCountOutlastsAHoldThatCanStillBePaid() {
     run(offer(id, 60).put("perUserLimit", 1));
@@ -180,11 +180,8 @@ class DealTermsIT extends Acceptance {
     a.hold(cart(dealLine(id, 1)).put("userId", newId()));
     long counts = database.number("SELECT COUNT(*) FROM deal_purchases");
 
-    database.execute("UPDATE deal_purchases SET starts_at = starts_at - 9 * 86400");
-    if (!database.rows("SHOW COLUMNS FROM deal_purchases LIKE 'kept_until'").isEmpty()) {
-      database.execute("UPDATE deal_purchases SET kept_until = kept_until - 9 * 86400000");
-    }
-    await().until(() -> database.number("SELECT COUNT(*) FROM deal_purchases") < counts);
+    database.execute("UPDATE deal_purchases SET starts_at = starts_at - 9 * 86400, kept_until = kept_until - 9 * 86400000");
+await().until(() -> database.number("SELECT COUNT(*) FROM deal_purchases") < counts);
 
     refused(b.advance(lapsed, "confirm"), 409, "deal-limit");
   }
