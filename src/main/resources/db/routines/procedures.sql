@@ -3,24 +3,27 @@
 -- Levee's own transactions number their changes as they commit, so they gather them in a variable,
 -- which is far cheaper than rows, until that grows long. Any other writer's go to `pending`.
 --
--- Every poll must step over the uncommitted rows there, so one statement may add only 5,000, and
--- then one "everything" for each kind. NOW(6) is constant within a statement. A connection can
--- freeze it across statements (SET timestamp), so "everything" is asserted again for each further
--- row rather than assumed; its negative number is what keeps it to one row.
-CREATE PROCEDURE IF NOT EXISTS levee_capture_v1(
-    changed_kind VARCHAR(16) CHARACTER SET ascii, changed_id VARCHAR(64) CHARACTER SET utf8mb4)
+-- Every poll must step over the uncommitted rows there, so one statement may add only 25,000, and
+-- then one "everything" for each kind. That is "every row that was there", written as the kind with
+-- a star, unless the id `may_be_new`. NOW(6) is constant within a statement. A connection can freeze
+-- it across statements (SET timestamp), so "everything" is asserted again for each further row
+-- rather than assumed; its negative number is what keeps it to one row.
+CREATE PROCEDURE IF NOT EXISTS levee_capture_v2(
+    changed_kind VARCHAR(16) CHARACTER SET ascii, changed_id VARCHAR(64) CHARACTER SET utf8mb4, may_be_new BOOLEAN)
   SQL SECURITY INVOKER
 IF LENGTH(@levee_own) < 100000 THEN
   SET @levee_own = CONCAT(@levee_own, ',["', changed_kind, '",', JSON_QUOTE(changed_id), ']');
 ELSE
   SET @levee_rows = IF(@levee_statement = NOW(6), @levee_rows + 1, 1), @levee_statement = NOW(6);
-  IF @levee_rows <= 5000 THEN
+  IF @levee_rows <= 25000 THEN
     INSERT INTO pending (kind, id) VALUES (changed_kind, changed_id);
-    IF @levee_rows = 5000 THEN
+    IF @levee_rows = 25000 THEN
       SET @levee_last = CAST(LAST_INSERT_ID() AS SIGNED);
     END IF;
   ELSE
-    INSERT INTO pending VALUES (-@levee_last * 4096 - CAST(CRC32(changed_kind) % 4096 AS SIGNED), changed_kind, '')
+    INSERT INTO pending
+      VALUES (-@levee_last * 8192 - CAST(CRC32(changed_kind) % 4096 AS SIGNED) * 2 - may_be_new,
+              IF(may_be_new, changed_kind, CONCAT(changed_kind, '*')), '')
       ON DUPLICATE KEY UPDATE id = '';
   END IF;
 END IF//
@@ -29,7 +32,7 @@ END IF//
 CREATE PROCEDURE IF NOT EXISTS levee_capture_slot_v1(slot BIGINT)
   SQL SECURITY INVOKER
 IF @levee_own IS NULL OR NOT LOCATE(CONCAT('["slot","', slot, '"]'), @levee_own) THEN
-  CALL levee_capture_v1('slot', slot);
+  CALL levee_capture_v2('slot', slot, TRUE);
 END IF//
 
 -- Ids that differ only by what cannot be seen at their ends would pass for each other. The selector
@@ -116,14 +119,15 @@ END//
 -- write and its numbering share one flush to disk. It is one call, so that a paused pod cannot hold
 -- `head`. `drained` says that the caller's changes, and all committed before, are now <= `head`.
 -- A caller that had applied the whole log also gets the new row, which spares it a poll.
--- If the triggers have recorded just the changes that the caller has `foreseen`, none that matters is missing.
+-- If the triggers have recorded just the changes that the caller has `foreseen`, none that matters is
+-- missing, and it speaks of those alone.
 CREATE PROCEDURE IF NOT EXISTS levee_commit_v3(
     pod_server CHAR(36) CHARACTER SET ascii, pod_epoch BIGINT, pulse INT, pod_applied BIGINT, foreseen JSON)
   SQL SECURITY INVOKER
 BEGIN
   DECLARE chunk_size INT DEFAULT 2500;
-  DECLARE taken, waiting INT DEFAULT 0;
-  DECLARE head_epoch, base, next_seq BIGINT;
+  DECLARE waiting, taken INT DEFAULT 0;
+  DECLARE first_n, last_n, head_epoch, base, next_seq BIGINT;
   DECLARE chunk JSON DEFAULT CONCAT('[', COALESCE(SUBSTRING(CONVERT(@levee_own USING utf8mb4), 2), ''), ']');
   DECLARE all_fired BOOLEAN DEFAULT chunk <=> foreseen;
   DECLARE is_committed BOOLEAN DEFAULT FALSE;
@@ -139,8 +143,11 @@ BEGIN
   END;
 
   CALL levee_require_primary_v2(pod_server, pod_epoch, pulse);
-  -- As the condition of an IF, this would be a locking read, and wait for any open transaction.
-  SELECT EXISTS (SELECT 1 FROM pending) INTO waiting;
+  -- Stepping over uncommitted and unpurged rows can take long. So it is done before `head` is locked,
+  -- and not by a caller whose answers rest on its own changes alone.
+  IF NOT all_fired THEN
+    SELECT COUNT(*), MIN(n), MAX(n) INTO waiting, first_n, last_n FROM (SELECT n FROM pending ORDER BY n LIMIT chunk_size) oldest;
+  END IF;
   IF waiting OR JSON_LENGTH(chunk) > 0 THEN
     SELECT epoch, seq, drawn_for INTO head_epoch, base, head_identity FROM head WHERE one = 1 FOR UPDATE;
     -- The server has lost commits that this pod has seen, and is about to use their numbers again.
@@ -152,7 +159,7 @@ BEGIN
       -- A snapshot read: it neither sees nor waits for the uncommitted rows of others.
       SELECT COUNT(*), JSON_MERGE_PRESERVE(chunk, COALESCE(JSON_ARRAYAGG(JSON_ARRAY(kind, id, n)), JSON_ARRAY()))
         INTO taken, chunk
-        FROM (SELECT n, kind, id FROM pending ORDER BY n LIMIT chunk_size) oldest;
+        FROM (SELECT n, kind, id FROM pending WHERE n BETWEEN first_n AND last_n ORDER BY n LIMIT chunk_size) oldest;
       -- Row by row through the primary key. A range, or a scan that the optimizer prefers, would
       -- wait for an uncommitted row, and a range would then delete it unsequenced.
       DELETE p FROM JSON_TABLE(chunk, '$[*]' COLUMNS (n BIGINT PATH '$[2]')) c
@@ -172,7 +179,7 @@ BEGIN
     CALL levee_identify_v1(current_identity);
   END IF;
   -- Members are read after the commit: a pod that registers later sees these changes in its first poll.
-  SELECT head_epoch AS epoch, base, COALESCE(next_seq, base) AS seq, taken < chunk_size AS drained,
+  SELECT head_epoch AS epoch, base, COALESCE(next_seq, base) AS seq, GREATEST(waiting, taken) < chunk_size AS drained,
          IF(all_fired, LOCATE(@@server_uuid, head_identity) = 1, head_identity = current_identity) AS captured,
          IF(base = pod_applied AND next_seq > base, CAST(chunk AS CHAR), NULL) AS changed,
          JSON_ARRAYAGG(id) AS members

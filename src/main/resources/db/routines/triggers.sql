@@ -17,14 +17,14 @@ BEGIN
   ELSEIF LENGTH(NEW.id) <> CHAR_LENGTH(NEW.id) THEN
     CALL levee_check_id_v1(NEW.id);
   END IF;
-  CALL levee_capture_v1('product', NEW.id);
-  CALL levee_capture_v1('category', COALESCE(NULLIF(NEW.category, ''), '/'));
+  CALL levee_capture_v2('product', NEW.id, TRUE);
+  CALL levee_capture_v2('category', COALESCE(NULLIF(NEW.category, ''), '/'), TRUE);
 END//
 
-CREATE TRIGGER IF NOT EXISTS levee_product_deleted_v1 AFTER DELETE ON products FOR EACH ROW
+CREATE TRIGGER IF NOT EXISTS levee_product_deleted_v2 AFTER DELETE ON products FOR EACH ROW
 BEGIN
-  CALL levee_capture_v1('product', OLD.id);
-  CALL levee_capture_v1('category', COALESCE(NULLIF(OLD.category, ''), '/'));
+  CALL levee_capture_v2('product', OLD.id, FALSE);
+  CALL levee_capture_v2('category', COALESCE(NULLIF(OLD.category, ''), '/'), TRUE);
 END//
 
 CREATE TRIGGER IF NOT EXISTS levee_product_updated_v2 AFTER UPDATE ON products FOR EACH ROW
@@ -42,11 +42,11 @@ IF NEW.price <> OLD.price OR NEW.id <> OLD.id OR CAST(NEW.name AS BINARY) <> CAS
       CALL levee_check_attributes_v1(NEW.attributes);
     END IF;
   END IF;
-  CALL levee_capture_v1('product', NEW.id);
+  CALL levee_capture_v2('product', NEW.id, NEW.id <> OLD.id);
   IF NEW.id <> OLD.id OR NOT CAST(NEW.category AS BINARY) <=> CAST(OLD.category AS BINARY) THEN
-    IF NEW.id <> OLD.id THEN CALL levee_capture_v1('product', OLD.id); END IF;
-    CALL levee_capture_v1('category', COALESCE(NULLIF(NEW.category, ''), '/'));
-    CALL levee_capture_v1('category', COALESCE(NULLIF(OLD.category, ''), '/'));
+    IF NEW.id <> OLD.id THEN CALL levee_capture_v2('product', OLD.id, FALSE); END IF;
+    CALL levee_capture_v2('category', COALESCE(NULLIF(NEW.category, ''), '/'), TRUE);
+    CALL levee_capture_v2('category', COALESCE(NULLIF(OLD.category, ''), '/'), TRUE);
   END IF;
 END IF//
 
@@ -54,11 +54,11 @@ CREATE TRIGGER IF NOT EXISTS levee_user_inserted_v2 AFTER INSERT ON users FOR EA
 BEGIN
   IF @levee_own IS NULL OR LENGTH(NEW.id) <> CHAR_LENGTH(NEW.id) THEN CALL levee_check_id_v1(NEW.id); END IF;
   IF @levee_own IS NULL AND NEW.attributes IS NOT NULL THEN CALL levee_check_attributes_v1(NEW.attributes); END IF;
-  CALL levee_capture_v1('user', NEW.id);
+  CALL levee_capture_v2('user', NEW.id, TRUE);
 END//
 
-CREATE TRIGGER IF NOT EXISTS levee_user_deleted_v1 AFTER DELETE ON users FOR EACH ROW
-  CALL levee_capture_v1('user', OLD.id)//
+CREATE TRIGGER IF NOT EXISTS levee_user_deleted_v2 AFTER DELETE ON users FOR EACH ROW
+  CALL levee_capture_v2('user', OLD.id, FALSE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_user_updated_v2 AFTER UPDATE ON users FOR EACH ROW
 IF NEW.id <> OLD.id OR CAST(NEW.name AS BINARY) <> CAST(OLD.name AS BINARY)
@@ -67,10 +67,10 @@ IF NEW.id <> OLD.id OR CAST(NEW.name AS BINARY) <> CAST(OLD.name AS BINARY)
   IF @levee_own IS NULL AND NEW.attributes IS NOT NULL AND NOT CAST(NEW.attributes AS BINARY) <=> CAST(OLD.attributes AS BINARY) THEN
     CALL levee_check_attributes_v1(NEW.attributes);
   END IF;
-  CALL levee_capture_v1('user', NEW.id);
+  CALL levee_capture_v2('user', NEW.id, NEW.id <> OLD.id);
   IF NEW.id <> OLD.id THEN
     CALL levee_check_id_v1(NEW.id);
-    CALL levee_capture_v1('user', OLD.id);
+    CALL levee_capture_v2('user', OLD.id, FALSE);
   END IF;
 END IF//
 
@@ -79,11 +79,11 @@ BEGIN
   IF @levee_own IS NULL AND NEW.on_hand NOT BETWEEN 0 AND 9007199254740991 THEN
     SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819, MESSAGE_TEXT = 'on_hand must be from 0 to 9007199254740991';
   END IF;
-  CALL levee_capture_v1('stock', NEW.product_id);
+  CALL levee_capture_v2('stock', NEW.product_id, TRUE);
 END//
 
-CREATE TRIGGER IF NOT EXISTS levee_stock_deleted_v1 AFTER DELETE ON inventory FOR EACH ROW
-  CALL levee_capture_v1('stock', OLD.product_id)//
+CREATE TRIGGER IF NOT EXISTS levee_stock_deleted_v2 AFTER DELETE ON inventory FOR EACH ROW
+  CALL levee_capture_v2('stock', OLD.product_id, TRUE)//
 
 -- Reservations name their products, so units that moved to another id would be for sale again.
 CREATE TRIGGER IF NOT EXISTS levee_stock_updated_v2 AFTER UPDATE ON inventory FOR EACH ROW
@@ -91,37 +91,37 @@ IF NEW.on_hand <> OLD.on_hand OR NEW.tracked <> OLD.tracked OR NEW.product_id <>
   IF @levee_own IS NULL AND NEW.on_hand NOT BETWEEN LEAST(OLD.on_hand, 0) AND GREATEST(OLD.on_hand, 9007199254740991) THEN
     SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819, MESSAGE_TEXT = 'on_hand must be from 0 to 9007199254740991';
   END IF;
-  CALL levee_capture_v1('stock', NEW.product_id);
+  CALL levee_capture_v2('stock', NEW.product_id, TRUE);
   IF NEW.product_id <> OLD.product_id THEN
     IF EXISTS (SELECT 1 FROM reserved_units WHERE product_id = OLD.product_id AND units > 0 FOR SHARE) THEN
       SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 3819, MESSAGE_TEXT = 'product_id must stay while units are reserved';
     END IF;
-    CALL levee_capture_v1('stock', OLD.product_id);
+    CALL levee_capture_v2('stock', OLD.product_id, TRUE);
   END IF;
 END IF//
 
 CREATE TRIGGER IF NOT EXISTS levee_reserved_inserted_v1 AFTER INSERT ON reserved_units FOR EACH ROW
-  CALL levee_capture_v1('stock', NEW.product_id)//
+  CALL levee_capture_v2('stock', NEW.product_id, TRUE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_reserved_deleted_v1 AFTER DELETE ON reserved_units FOR EACH ROW
-  CALL levee_capture_v1('stock', OLD.product_id)//
+  CALL levee_capture_v2('stock', OLD.product_id, TRUE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_reserved_updated_v1 AFTER UPDATE ON reserved_units FOR EACH ROW
 BEGIN
-  CALL levee_capture_v1('stock', NEW.product_id);
-  IF NEW.product_id <> OLD.product_id THEN CALL levee_capture_v1('stock', OLD.product_id); END IF;
+  CALL levee_capture_v2('stock', NEW.product_id, TRUE);
+  IF NEW.product_id <> OLD.product_id THEN CALL levee_capture_v2('stock', OLD.product_id, TRUE); END IF;
 END//
 
-CREATE TRIGGER IF NOT EXISTS levee_slot_inserted_v1 AFTER INSERT ON deal_slots FOR EACH ROW
-  CALL levee_capture_v1('slot', NEW.starts_at)//
+CREATE TRIGGER IF NOT EXISTS levee_slot_inserted_v2 AFTER INSERT ON deal_slots FOR EACH ROW
+  CALL levee_capture_v2('slot', NEW.starts_at, TRUE)//
 
-CREATE TRIGGER IF NOT EXISTS levee_slot_deleted_v1 AFTER DELETE ON deal_slots FOR EACH ROW
-  CALL levee_capture_v1('slot', OLD.starts_at)//
+CREATE TRIGGER IF NOT EXISTS levee_slot_deleted_v2 AFTER DELETE ON deal_slots FOR EACH ROW
+  CALL levee_capture_v2('slot', OLD.starts_at, TRUE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_slot_updated_v2 AFTER UPDATE ON deal_slots FOR EACH ROW
 BEGIN
-  CALL levee_capture_v1('slot', NEW.starts_at);
-  IF NEW.starts_at <> OLD.starts_at THEN CALL levee_capture_v1('slot', OLD.starts_at); END IF;
+  CALL levee_capture_v2('slot', NEW.starts_at, TRUE);
+  IF NEW.starts_at <> OLD.starts_at THEN CALL levee_capture_v2('slot', OLD.starts_at, TRUE); END IF;
 END//
 
 CREATE TRIGGER IF NOT EXISTS levee_item_inserting_v1 BEFORE INSERT ON deal_items FOR EACH ROW
@@ -154,14 +154,14 @@ IF @levee_own IS NULL THEN
   CALL levee_check_offer_v1(NEW.price, NEW.currency, NEW.quantity, NEW.per_user_limit);
 END IF//
 
-CREATE TRIGGER IF NOT EXISTS levee_sale_inserted_v1 AFTER INSERT ON deal_sales FOR EACH ROW
-  CALL levee_capture_v1('sale', NEW.product_id)//
+CREATE TRIGGER IF NOT EXISTS levee_sale_inserted_v2 AFTER INSERT ON deal_sales FOR EACH ROW
+  CALL levee_capture_v2('sale', NEW.product_id, TRUE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_sale_deleted_v1 AFTER DELETE ON deal_sales FOR EACH ROW
-  CALL levee_capture_v1('sale', OLD.product_id)//
+  CALL levee_capture_v2('sale', OLD.product_id, TRUE)//
 
 CREATE TRIGGER IF NOT EXISTS levee_sale_updated_v2 AFTER UPDATE ON deal_sales FOR EACH ROW
 BEGIN
-  CALL levee_capture_v1('sale', NEW.product_id);
-  IF NEW.product_id <> OLD.product_id THEN CALL levee_capture_v1('sale', OLD.product_id); END IF;
+  CALL levee_capture_v2('sale', NEW.product_id, TRUE);
+  IF NEW.product_id <> OLD.product_id THEN CALL levee_capture_v2('sale', OLD.product_id, TRUE); END IF;
 END//

@@ -64,6 +64,9 @@ public final class Settings {
   public final Duration dealsSlot;
   public final int dealsPerSlot;
 
+  /** Empty to keep everything. */
+  public final Optional<Duration> retention;
+
   private final Config config;
   private final Function<String, Error> refusal;
 
@@ -136,6 +139,7 @@ public final class Settings {
             "100",
             "a number from 1 to 10000",
             text -> valid(Integer.parseInt(text), count -> count >= 1 && count <= 10_000));
+    retention = retention();
     auditInterval =
         read(
             "LEVEE_AUDIT_INTERVAL",
@@ -169,6 +173,21 @@ public final class Settings {
                 origins ->
                     origins.stream()
                         .allMatch(origin -> origin.matches("\\*|/.+/|[a-z-]+://[^/]+"))));
+  }
+
+  private Optional<Duration> retention() {
+    // Longer than any slot, and than a late payment may take.
+    return read(
+        "LEVEE_RETENTION",
+        "forever",
+        "forever, or a duration from 31d to 36500d, such as 400d",
+        text ->
+            text.equalsIgnoreCase("forever")
+                ? Optional.empty()
+                : Optional.of(
+                    valid(
+                        DurationConverter.parseDuration(text),
+                        time -> time.toDays() > LONGEST.toDays() && time.toDays() <= 36_500)));
   }
 
   private Mysql mysql() {

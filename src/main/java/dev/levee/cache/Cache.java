@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.levee.base.Batcher;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Unavailable;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Position;
 import dev.levee.changes.Stamps;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;

@@ -1,7 +1,7 @@
 package dev.levee.cache;
 
+import dev.levee.base.ServerClock;
 import dev.levee.changes.Position;
-import dev.levee.mysql.ServerClock;
 
 /**
  * What a reader needs of an entry. Readers with the same demand can share one load.

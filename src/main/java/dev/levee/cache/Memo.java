@@ -1,9 +1,9 @@
 package dev.levee.cache;
 
+import dev.levee.base.ServerClock;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Position;
 import dev.levee.changes.Stamps;
-import dev.levee.mysql.ServerClock;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.function.Consumer;

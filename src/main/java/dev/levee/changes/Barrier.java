@@ -79,7 +79,14 @@ public final class Barrier {
     confirmed = meters.timer("levee.barrier", "outcome", "confirmed");
     timedOut = meters.timer("levee.barrier", "outcome", "timed-out");
     follower.onHead(this::reachedHead);
-    broadcast.listen(this::hear);
+    broadcast.listen(
+        message -> {
+          if (message.equals(Capture.NEW_SERVER)) {
+            loop.background(database::followAddress);
+          } else {
+            hear(message);
+          }
+        });
   }
 
   /** Never fails. */

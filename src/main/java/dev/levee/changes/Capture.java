@@ -9,6 +9,8 @@ import dev.levee.mysql.Lane;
 import dev.levee.mysql.MysqlError;
 import dev.levee.mysql.Primary;
 import dev.levee.mysql.Sql;
+import dev.levee.redis.Broadcast;
+import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import jakarta.inject.Singleton;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class Capture {
+  /** Told to the other pods, whose connections may all have stayed on the old one. */
+  static final String NEW_SERVER = "new-server";
+
   /** A dump that is being loaded brings its own triggers, and would fail on finding them there. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
@@ -30,13 +35,15 @@ public final class Capture {
   private final Loop loop;
   private final Lane lane;
   private final Primary primary;
+  private final Broadcast broadcast;
   private final Condition condition = new Condition("Change capture");
   private boolean repairing;
 
-  Capture(Loop loop, Database database, Primary primary) {
+  Capture(Loop loop, Database database, Primary primary, Redis redis) {
     this.loop = loop;
     this.lane = database.chores;
     this.primary = primary;
+    this.broadcast = redis.broadcast();
   }
 
   public @Nullable String problem() {
@@ -126,8 +133,11 @@ public final class Capture {
             identity.getLong(1),
             primary.epoch(),
             identity.getString(0));
-    return loop.sleep(identity.getBoolean(2) ? Barrier.LONGEST_UNCAPTURED : Duration.ZERO)
-        .chain(() -> lane.execute(accept));
+    if (!identity.getBoolean(2)) {
+      return lane.execute(accept);
+    }
+    broadcast.publish(NEW_SERVER);
+    return loop.sleep(Barrier.LONGEST_UNCAPTURED).chain(() -> lane.execute(accept));
   }
 
   private Uni<?> requireComplete() {

@@ -14,6 +14,9 @@ public final class ChangeLog {
     /** Any key of the kind may have changed, or come into being. */
     default void changedAll(Kind kind) {}
 
+    /** Any key of the kind may have changed or gone, but none has come into being. */
+    default void rewroteAll(Kind kind) {}
+
     /** Nothing that was cached may be used again, not even as a stale copy. */
     default void epochEnded() {}
   }
@@ -50,7 +53,13 @@ public final class ChangeLog {
     for (Commit.Change change : commit.changes()) {
       if (change.id().isEmpty()) {
         stamps.recordAll(change.kind(), commit.seq());
-        listeners.forEach(listener -> listener.changedAll(change.kind()));
+        for (Listener listener : listeners) {
+          if (change.mayBeNew()) {
+            listener.changedAll(change.kind());
+          } else {
+            listener.rewroteAll(change.kind());
+          }
+        }
       } else {
         stamps.record(change.kind(), change.id(), commit.seq());
         listeners.forEach(listener -> listener.changed(change.kind(), change.id()));

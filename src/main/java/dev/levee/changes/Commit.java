@@ -7,8 +7,16 @@ import java.util.List;
 
 /** A row of the log: all that one call of the sequencer numbered. */
 public record Commit(long seq, List<Change> changes) {
-  /** An empty id means everything of the kind. */
-  public record Change(Kind kind, String id) {}
+  /**
+   * An empty id means everything of the kind.
+   *
+   * @param mayBeNew false if that is only everything that was there before
+   */
+  public record Change(Kind kind, String id, boolean mayBeNew) {
+    public Change(Kind kind, String id) {
+      this(kind, id, true);
+    }
+  }
 
   /** How many changes back a new pod starts. Older entries in Redis cost it one reload each. */
   public static final int HISTORY = 20_000;
@@ -26,9 +34,11 @@ public record Commit(long seq, List<Change> changes) {
     List<Change> changes = new ArrayList<>(changed.size());
     for (int i = 0; i < changed.size(); i++) {
       JsonArray change = changed.getJsonArray(i);
-      Kind kind = Kind.labelled(change.getString(0));
+      String label = change.getString(0);
+      boolean mayBeNew = !label.endsWith("*");
+      Kind kind = Kind.labelled(mayBeNew ? label : label.substring(0, label.length() - 1));
       if (kind != null) {
-        changes.add(new Change(kind, change.getString(1)));
+        changes.add(new Change(kind, change.getString(1), mayBeNew));
       }
     }
     return new Commit(row.getLong("seq"), changes);

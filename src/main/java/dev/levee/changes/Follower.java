@@ -2,12 +2,12 @@ package dev.levee.changes;
 
 import dev.levee.base.Condition;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Unavailable;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
 import dev.levee.mysql.MysqlError;
 import dev.levee.mysql.Primary;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Sql;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the change log records. The names are the ones that the triggers write. */
 public enum Kind {
-  PRODUCT(18),
+  PRODUCT(19),
   /** A product has entered or left the category. */
   CATEGORY(12),
   USER(17),

@@ -71,7 +71,7 @@ public final class Writes {
 
   /** Tells every pod of a change that the log has missed. */
   public Uni<Void> announce(Kind kind, String id) {
-    return runStatement(Sql.of("CALL levee_capture_v1(?, ?)", kind.label(), id));
+    return runStatement(Sql.of("CALL levee_capture_v2(?, ?, TRUE)", kind.label(), id));
   }
 
   /** Makes every pod drop what it has cached. */

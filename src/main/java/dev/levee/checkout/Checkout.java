@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.cache.Caches;
 import dev.levee.changes.Batch;
 import dev.levee.changes.GroupCommit;
@@ -16,7 +17,6 @@ import dev.levee.documents.Constraints;
 import dev.levee.http.Conditions;
 import dev.levee.http.Problem;
 import dev.levee.mysql.Database;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Transaction;
 import dev.levee.users.UserTable;
 import io.micrometer.core.instrument.Counter;

@@ -2,10 +2,10 @@ package dev.levee.checkout;
 
 import com.google.common.collect.Lists;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.changes.GroupCommit;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.MysqlError;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Sql;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

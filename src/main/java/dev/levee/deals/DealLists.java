@@ -1,12 +1,12 @@
 package dev.levee.deals;
 
+import dev.levee.base.ServerClock;
 import dev.levee.cache.Entry;
 import dev.levee.cache.Stamped;
 import dev.levee.cache.Tier;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Stamps;
 import dev.levee.http.Json;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import dev.levee.base.Body;
+import dev.levee.base.ServerClock;
 import dev.levee.cache.Answer;
 import dev.levee.cache.Cache;
 import dev.levee.cache.Caches;
@@ -21,7 +22,6 @@ import dev.levee.http.Reply;
 import dev.levee.http.Splice;
 import dev.levee.inventory.Inventory;
 import dev.levee.mysql.Database;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.redis.Redis;
 import io.smallrye.mutiny.Uni;

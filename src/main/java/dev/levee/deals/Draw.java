@@ -1,7 +1,7 @@
 package dev.levee.deals;
 
+import dev.levee.base.ServerClock;
 import dev.levee.changes.Writes;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;

@@ -2,13 +2,13 @@ package dev.levee.deals;
 
 import com.google.common.collect.Comparators;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Settings;
 import dev.levee.catalog.Catalog;
 import dev.levee.changes.ChangeLog;
 import dev.levee.changes.Kind;
 import dev.levee.changes.Writes;
 import dev.levee.mysql.Database;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
@@ -95,6 +95,11 @@ final class Keeper implements ChangeLog.Listener {
   @Override
   public void changedAll(Kind kind) {
     suspectsAll |= kind == Kind.PRODUCT || kind == Kind.SLOT;
+  }
+
+  @Override
+  public void rewroteAll(Kind kind) {
+    changedAll(kind);
   }
 
   private Uni<Void> forComingSlots(Function<Long, Uni<?>> work) {

@@ -111,9 +111,12 @@ public final class Quotas {
    * Negative units are given back. Users are counted even with no limit, since an edit may add one.
    */
   public void take(Purchase purchase, long units) {
-    sold.merge(purchase.sale(), units, Long::sum);
-    changed.add(purchase.sale());
     // A count that has been purged limits nothing any more.
+    if (units > 0 || sold.containsKey(purchase.sale())) {
+      sold.merge(purchase.sale(), units, Long::sum);
+      changed.add(purchase.sale());
+    }
+
     if (purchase.buyer() != null && (units > 0 || bought.containsKey(purchase))) {
       bought.merge(purchase, units, Long::sum);
       keep(purchase, 0);

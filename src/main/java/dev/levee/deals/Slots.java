@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Settings;
 import dev.levee.base.Unavailable;
 import dev.levee.http.Problem;
 import dev.levee.mysql.Database;
 import dev.levee.mysql.Lane;
-import dev.levee.mysql.ServerClock;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;

@@ -1,5 +1,6 @@
 package dev.levee.http;
 
+import dev.levee.base.ServerClock;
 import dev.levee.base.Settings;
 import dev.levee.http.RefusedToken.Reason;
 import io.smallrye.jwt.auth.principal.JWTAuthContextInfo;
@@ -26,9 +27,12 @@ final class TokenVerifier {
 
   private final JWTParser parser;
   private final JWTAuthContextInfo rules;
+  private final ServerClock clock;
   private final String userClaim;
 
-  TokenVerifier(JWTParser parser, JWTAuthContextInfo configured, Settings settings) {
+  TokenVerifier(
+      JWTParser parser, JWTAuthContextInfo configured, ServerClock clock, Settings settings) {
+    this.clock = clock;
     this.parser = parser;
     rules = new JWTAuthContextInfo(configured);
     // SigningKeys has the keys.
@@ -50,7 +54,7 @@ final class TokenVerifier {
               ? reasonOf(invalid)
               : Reason.CLAIMS);
     }
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     long expiresAt =
         Math.min(TimeUnit.SECONDS.toMillis(token.getExpirationTime()), now + LONGEST_MILLIS);
     // The parser would let it pass for another minute.

@@ -2,6 +2,7 @@ package dev.levee.http;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Unavailable;
 import dev.levee.http.RefusedToken.Reason;
 import io.smallrye.mutiny.Uni;
@@ -25,11 +26,18 @@ public final class Tokens {
   private final SigningKeys keys;
   private final TokenVerifier verifier;
   private final TokenRefusals refusals;
+  private final ServerClock clock;
   private final WorkerExecutor workers;
   private final Semaphore waiting = new Semaphore(MOST_WAITING);
   private final Cache<String, Caller> verified;
 
-  Tokens(Vertx vertx, SigningKeys keys, TokenVerifier verifier, TokenRefusals refusals) {
+  Tokens(
+      Vertx vertx,
+      SigningKeys keys,
+      TokenVerifier verifier,
+      TokenRefusals refusals,
+      ServerClock clock) {
+    this.clock = clock;
     this.keys = keys;
     this.verifier = verifier;
     this.refusals = refusals;
@@ -49,7 +57,7 @@ public final class Tokens {
       return Uni.createFrom().failure(unauthenticated("This needs a bearer token."));
     }
     Caller known = verified.getIfPresent(header);
-    if (known != null && known.expiresAtMillis() > System.currentTimeMillis()) {
+    if (known != null && known.expiresAtMillis() > clock.millis()) {
       return Uni.createFrom().item(known);
     }
     return keys.current()

@@ -1,25 +1,12 @@
 package dev.levee.mysql;
 
 import dev.levee.base.Loop;
-import dev.levee.base.Settings;
+import dev.levee.base.ServerClock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
-import io.smallrye.mutiny.vertx.UniHelper;
-import io.vertx.core.Vertx;
-import io.vertx.core.net.PemTrustOptions;
-import io.vertx.core.net.TrustOptions;
-import io.vertx.mysqlclient.MySQLConnectOptions;
-import io.vertx.mysqlclient.SslMode;
-import io.vertx.mysqlclient.spi.MySQLDriver;
-import io.vertx.sqlclient.spi.ConnectionFactory;
 import jakarta.inject.Singleton;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import javax.net.ssl.TrustManagerFactory;
 
 /** Levee's lanes to MySQL. Their connections open when first needed. */
 @Singleton
@@ -30,15 +17,6 @@ public final class Database {
   private static final Duration CHORE_TIME_LIMIT = Duration.ofSeconds(3);
 
   private static final Duration ADDRESS_PAUSE = Duration.ofSeconds(3);
-
-  /** MySQL gives up by itself on work that a pod has abandoned. */
-  private static final Sql SET_UP =
-      Sql.of(
-          """
-      SET SESSION transaction_isolation = 'READ-COMMITTED', autocommit = 1, time_zone = '+00:00',
-        sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', information_schema_stats_expiry = 0,
-        innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, max_execution_time = 3000,
-        net_read_timeout = 2, net_write_timeout = 2""");
 
   /** Cache misses by key. */
   public final GuardedLane loads;
@@ -64,21 +42,15 @@ public final class Database {
   private final Primary primary;
   private final ServerClock clock;
   private final MeterRegistry meters;
-  private final ConnectionFactory connections;
+  private final Connector connector;
 
   Database(
-      Vertx vertx,
-      Loop loop,
-      Primary primary,
-      ServerClock clock,
-      Settings settings,
-      MeterRegistry meters)
-      throws GeneralSecurityException {
+      Loop loop, Connector connector, Primary primary, ServerClock clock, MeterRegistry meters) {
     this.primary = primary;
     this.clock = clock;
     this.loop = loop;
     this.meters = meters;
-    connections = MySQLDriver.INSTANCE.createConnectionFactory(vertx, options(settings.mysql));
+    this.connector = connector;
     loads = guarded("loads", 4, 5000);
     lists = guarded("lists", 2, 2000);
     queries = guarded("queries", 2, 5000);
@@ -91,7 +63,7 @@ public final class Database {
   }
 
   /** Connections stay on a server that is still writable, though its address has moved on. */
-  private Uni<Void> followAddress() {
+  public Uni<Void> followAddress() {
     return audit
         .executeAfresh(
             Sql.of("CALL levee_require_primary_v2(NULL, NULL, NULL); SELECT @@server_uuid"))
@@ -107,48 +79,6 @@ public final class Database {
   private Lane lane(String name, int size, Duration timeLimit) {
     Counter sent = meters.counter("levee.mysql.requests", "lane", name);
     return new Lane(
-        loop,
-        primary,
-        clock,
-        name,
-        size,
-        timeLimit,
-        () ->
-            UniHelper.toUni(connections.connect(loop.context()))
-                .onFailure()
-                .transform(Session::translate)
-                .map(connection -> new Session(loop, connection, name, sent, primary))
-                .call(session -> session.send(SET_UP).onFailure().invoke(session::abort)));
-  }
-
-  private static MySQLConnectOptions options(Settings.Mysql mysql) throws GeneralSecurityException {
-    MySQLConnectOptions options =
-        new MySQLConnectOptions()
-            .setHost(mysql.host())
-            .setPort(mysql.port())
-            .setDatabase(mysql.database())
-            .setUser(mysql.user())
-            .setPassword(mysql.password())
-            .setCharset("utf8mb4");
-    options.setConnectTimeout((int) TIME_LIMIT.toMillis());
-    // Frees the socket of a handshake that never ends. A lane would not use one that idle anyway.
-    options.setIdleTimeout(90).setIdleTimeoutUnit(TimeUnit.SECONDS);
-    if (mysql.tls()) {
-      options
-          .setSslMode(SslMode.VERIFY_IDENTITY)
-          .setHostnameVerificationAlgorithm("HTTPS")
-          .setTrustOptions(trust(mysql.ca()));
-    }
-    return options;
-  }
-
-  private static TrustOptions trust(Optional<String> ca) throws GeneralSecurityException {
-    if (ca.isPresent()) {
-      return new PemTrustOptions().addCertPath(ca.get());
-    }
-    TrustManagerFactory system =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    system.init((KeyStore) null);
-    return TrustOptions.wrap(system);
+        loop, primary, clock, name, size, timeLimit, () -> connector.open(name, sent, timeLimit));
   }
 }

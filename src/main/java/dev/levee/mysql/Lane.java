@@ -3,6 +3,7 @@ package dev.levee.mysql;
 import com.google.common.collect.Iterables;
 import dev.levee.base.Condition;
 import dev.levee.base.Loop;
+import dev.levee.base.ServerClock;
 import dev.levee.base.Unavailable;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;

@@ -34,7 +34,8 @@ public final class Migrations {
           Flyway.configure()
               .configuration(packaged.getConfiguration())
               .dataSource(source)
-              .callbacks(new RunningPodsCheck())
+              .initSql(Connector.SESSION)
+              .callbacks(new Requirements())
               .load();
       migrate(flyway);
     } catch (SQLException | FlywayException failure) {

@@ -19,8 +19,11 @@ public final class MysqlError extends Unavailable {
   private static final int LOCKED = 3572;
   private static final int CHECK_FAILED = 3819;
 
-  /** By an option, by InnoDB's, and on Aurora. Levee's own check of the primary gives 1290. */
-  private static final Set<Integer> NOT_PRIMARY = Set.of(1290, 1015, 1836);
+  /**
+   * Read-only by an option, by InnoDB's, by default and on Aurora. Levee's own check of the primary
+   * gives 1290.
+   */
+  private static final Set<Integer> NOT_PRIMARY = Set.of(1290, 1015, 1792, 1836);
 
   /** A value that is cut, wrong or missing, whose SQLSTATE does not say so. */
   private static final Set<Integer> BAD_VALUE = Set.of(1265, 1364, 1366, CHECK_FAILED);

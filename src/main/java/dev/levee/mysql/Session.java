@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.levee.base.Loop;
 import dev.levee.base.Unavailable;
 import io.micrometer.core.instrument.Counter;
+import io.netty.channel.ChannelHandlerContext;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.vertx.UniHelper;
 import io.vertx.mysqlclient.MySQLException;
@@ -50,14 +51,29 @@ final class Session {
   private boolean entered;
   private Runnable cancelLeaving = () -> {};
 
-  Session(Loop loop, SqlConnection connection, String lane, Counter sent, Primary primary) {
+  @SuppressWarnings("FutureReturnValueIgnored")
+  Session(
+      Loop loop,
+      SqlConnection connection,
+      String lane,
+      Counter sent,
+      Primary primary,
+      Runnable onClose) {
     this.primary = primary;
     movesAtOpening = primary.moves();
     this.loop = loop;
     this.sent = sent;
     this.connection = connection;
     this.tag = "/* levee:" + lane + " */ ";
-    connection.closeHandler(ignored -> open = false).exceptionHandler(ignored -> abort());
+    connection.exceptionHandler(ignored -> abort());
+    socket()
+        .channel()
+        .closeFuture()
+        .addListener(
+            closed -> {
+              open = false;
+              onClose.run();
+            });
   }
 
   /** The rows of each statement that gives rows. */
@@ -141,10 +157,13 @@ final class Session {
   void abort() {
     open = false;
 
-    ((SocketConnectionBase) ((SqlConnectionInternal) connection).unwrap())
+    socket().close();
+  }
+
+  private ChannelHandlerContext socket() {
+    return ((SocketConnectionBase) ((SqlConnectionInternal) connection).unwrap())
         .socket()
-        .channelHandlerContext()
-        .close();
+        .channelHandlerContext();
   }
 
   /** The client gives a statement without rows the very column list of the last one with rows. */

@@ -1,6 +1,7 @@
 package dev.levee.mysql;
 
 import com.google.common.collect.Lists;
+import dev.levee.base.ServerClock;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import java.util.ArrayList;

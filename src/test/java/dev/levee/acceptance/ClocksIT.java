@@ -11,6 +11,7 @@ import dev.levee.stack.Pod;
 import dev.levee.stack.QueryLog;
 import dev.levee.stack.ShiftedClock;
 import dev.levee.stack.Stack;
+import dev.levee.stack.Tokens;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,12 +25,13 @@ import org.junit.jupiter.api.Test;
 /** Pods that disagree on the time of day, and on the length of a slot. */
 class ClocksIT extends Acceptance {
   private static final int SLOT_SECONDS = 4;
+  private static final Duration AHEAD = Duration.ofHours(25);
 
   private final ShiftedClock clockOfB = new ShiftedClock();
 
   @Override
   Optional<Stack> ownStack() {
-    clockOfB.set(Duration.ofHours(25).plusSeconds(SLOT_SECONDS));
+    clockOfB.set(AHEAD);
     Stack stack = new Stack().with("LEVEE_DEALS_SLOT", SLOT_SECONDS + "s");
     stack.addPod(Map.of()).launch();
     stack.addPod(clockOfB.settings()).launch();
@@ -58,6 +60,19 @@ class ClocksIT extends Acceptance {
     assertThat(fromB.getInstant("expiresAt"))
         .isBetween(asked.plusSeconds(59), answered.plusSeconds(61));
     assertThat(b.read("/v1/deals").getInstant("startsAt")).isBeforeOrEqualTo(Instant.now());
+  }
+
+  @Test
+  void aPodThatIsBehindAcceptsNoExpiredToken() {
+    long now = Instant.now().getEpochSecond();
+    String expired =
+        Tokens.sign(Tokens.claims("late", "admin").put("iat", now - 7200).put("exp", now - 60));
+    clockOfB.set(Duration.ofHours(-1));
+    try {
+      b.get("/v1/admin/status").as(expired).send().expect(401);
+    } finally {
+      clockOfB.set(AHEAD);
+    }
   }
 
   @Test

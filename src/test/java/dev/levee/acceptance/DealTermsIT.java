@@ -180,8 +180,9 @@ class DealTermsIT extends Acceptance {
     a.hold(cart(dealLine(id, 1)).put("userId", newId()));
     long counts = database.number("SELECT COUNT(*) FROM deal_purchases");
 
-    database.execute("UPDATE deal_purchases SET starts_at = starts_at - 9 * 86400, kept_until = kept_until - 9 * 86400000");
-await().until(() -> database.number("SELECT COUNT(*) FROM deal_purchases") < counts);
+    database.execute(
+        "UPDATE deal_purchases SET starts_at = starts_at - 9 * 86400, kept_until = kept_until - 9 * 86400000");
+    await().until(() -> database.number("SELECT COUNT(*) FROM deal_purchases") < counts);
 
     refused(b.advance(lapsed, "confirm"), 409, "deal-limit");
   }

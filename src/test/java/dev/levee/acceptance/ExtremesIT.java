@@ -151,7 +151,7 @@ class ExtremesIT extends Acceptance {
   void aProcedureThatOnlyWritesNeedIsPutBack() {
     String id = a.newProduct(1);
 
-    database.execute("DROP PROCEDURE levee_capture_v1");
+    database.execute("DROP PROCEDURE levee_capture_v2");
 
     await().until(() -> a.putProduct(id, product(2)).send().status() == 200);
     assertThat(b.price(id)).isEqualTo(2);

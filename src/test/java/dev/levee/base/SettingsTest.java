@@ -51,6 +51,8 @@ class SettingsTest {
           LEVEE_DEALS_SLOT                 | 2500ms                         | whole seconds
           LEVEE_DEALS_PER_SLOT             | 0                              | from 1 to
           LEVEE_AUDIT_INTERVAL             | often                          | a duration
+          LEVEE_RETENTION                  | 30d                            | 31d
+          LEVEE_RETENTION                  | 400                            | 31d
           LEVEE_SWAGGER_UI                 | please                         | true or false
           """)
   void aWrongValueIsRefusedWithItsRemedy(String variable, String value, String remedy) {

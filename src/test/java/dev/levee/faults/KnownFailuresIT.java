@@ -224,7 +224,7 @@ class KnownFailuresIT {
     String product = rig.newProduct("hidden");
     Database database = rig.database();
     database.execute(
-        "CREATE TRIGGER another AFTER UPDATE ON products FOR EACH ROW CALL levee_capture_v1('user', NEW.id)");
+        "CREATE TRIGGER another AFTER UPDATE ON products FOR EACH ROW CALL levee_capture_v2('user', NEW.id, TRUE)");
     try {
       assertThat(rig.awaitFullSpeed(Rig.RECOVERY)).isEmpty();
       rig.get(B, product).send().expect(200);

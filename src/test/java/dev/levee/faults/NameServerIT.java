@@ -1,10 +1,13 @@
 package dev.levee.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.HostsFile;
+import dev.levee.stack.Load;
 import dev.levee.stack.Pod;
 import dev.levee.stack.Proxy;
+import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Tokens;
 import java.time.Duration;
@@ -25,6 +28,28 @@ class NameServerIT {
   @AutoClose private final Stack shop = new Stack().with(names.settings());
   @AutoClose private final Proxy toMySql = new Proxy(shop.database().server().port());
   @AutoClose private final Proxy toRedis = new Proxy(shop.redis().port());
+
+  @Test
+  void whileItStallsHitsGoOnAndConnectionsAreMadeToTheLastAddress() {
+    names.answer("mysql.test", "redis.test");
+    Pod pod = start("mysql.test", "redis.test");
+    Rig.persist(pod.http().put(MUG, Rig.product("Mug", 1)).as(Tokens.ADMIN));
+    soon().until(() -> answersFromMemory(pod));
+
+    names.stall();
+    toMySql.cut();
+    toRedis.cut();
+
+    // For longer than a lease, so the pod must have connected again.
+    soon().during(Duration.ofMillis(600)).until(() -> answersFromMemory(pod) && usesRedis(pod));
+    Rig.persist(pod.http().put(MUG, Rig.product("Mug", 2)).as(Tokens.ADMIN));
+    assertThat(Rig.persist(pod.http().get(MUG)).json().getLong("price")).isEqualTo(2);
+    assertThat(pod.log())
+        .contains(
+            "mysql.test: the name server does not answer",
+            "redis.test: the name server does not answer")
+        .doesNotContain("has been blocked");
+  }
 
   @Test
   void namesMayHaveUnderscoresAndThatOfRedisMayAppearLate() {
@@ -48,6 +73,13 @@ class NameServerIT {
                 "redis://%s:%d".formatted(redis, toRedis.port())));
     pod.start();
     return pod;
+  }
+
+  /** On enough connections to meet every event loop. */
+  private static boolean answersFromMemory(Pod pod) {
+    return Load.replies(32, 32, n -> pod.http().get(MUG)).stream()
+        .map(Reply::cacheStatus)
+        .allMatch(tier -> tier.endsWith("detail=local"));
   }
 
   private static boolean usesRedis(Pod pod) {

@@ -68,6 +68,23 @@ class PrimaryIT {
     assertThat(Rig.persist(rig.get(B, moved)).json().getLong("price")).isEqualTo(3);
   }
 
+  @Test
+  void aPodWhoseConnectionsAllStayIsToldOfTheNewPrimary() {
+    String moved = rig.newProduct("told");
+    Database promoted = rig.database().copyTo(next);
+    rig.get(B, moved).send().expect(200);
+    // Just after a look at the address, so that the next is seconds away.
+    rig.toMySql(B).hold("levee:audit", "@@server_uuid").awaitAnswer();
+    rig.toMySql(B).mend();
+
+    rig.toMySql().forEach(proxy -> proxy.redirect(next.port()));
+    rig.toMySql(A).cut();
+    Rig.persist(rig.put(A, moved, 2));
+
+    assertThat(Rig.persist(rig.get(B, moved)).json().getLong("price")).isEqualTo(2);
+    assertThat(promoted.number("SELECT price FROM products WHERE id = ?", moved)).isEqualTo(2);
+  }
+
   private void awaitLeaseIn(Database database, int pod) {
     await()
         .atMost(Duration.ofSeconds(20))

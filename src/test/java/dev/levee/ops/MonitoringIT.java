@@ -50,7 +50,7 @@ class MonitoringIT {
         .send()
         .expect(201);
     pod.http().get("/v1/products/p").send().expect(200);
-    pod.http().get("/v1/products/made-up?x=1").send().expect(404);
+    pod.http().get("/v1/products/made-up?_=1").send().expect(404);
     pod.http().get("/made/up").send().expect(404);
     used = Scrape.of(pod);
   }

@@ -133,7 +133,8 @@ class TelemetryIT {
         .untilAsserted(
             () -> {
               pod.http().get("/v1/products").send().expect(200);
-              // Loads have a breaker of their own, which must not stay open for the next test.
+              // Loads and queries have breakers of their own, which must not stay open for the next
+              // test.
               pod.http()
                   .put(
                       "/v1/products/back",
@@ -141,6 +142,7 @@ class TelemetryIT {
                   .as(Tokens.ADMIN)
                   .send();
               pod.http().get("/v1/products/back").send().expect(200);
+              pod.http().get("/v1/users").as(Tokens.ADMIN).send().expect(200);
               assertThat(messages())
                   .contains("The change log: back to normal")
                   .anyMatch(line -> line.matches("Redis at .*: back to normal"));

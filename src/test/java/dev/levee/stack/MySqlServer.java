@@ -18,7 +18,7 @@ public final class MySqlServer extends Child {
   /** Starts a server of the caller's own, with further {@code mysqld} options. */
   public MySqlServer(String... options) {
     super("mysql");
-    this.options = List.of(options);
+    this.options = new ArrayList<>(List.of(options));
     Machine.run(mysqld(List.of("--initialize-insecure")).toArray(String[]::new));
     start();
   }
@@ -33,6 +33,12 @@ public final class MySqlServer extends Child {
 
   public int port() {
     return port;
+  }
+
+  public void restartWith(String option) {
+    stop();
+    options.add(option);
+    start();
   }
 
   /** An empty schema, with an account of its own that has the least privileges that Levee needs. */

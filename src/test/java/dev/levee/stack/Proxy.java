@@ -37,6 +37,11 @@ public final class Proxy implements AutoCloseable {
     return port;
   }
 
+  /** How many the pod has open. */
+  public int connections() {
+    return sockets.size();
+  }
+
   /**
    * New connections go to another server, and open ones stay where they are: an address has moved.
    */

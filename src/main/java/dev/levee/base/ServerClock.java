@@ -1,4 +1,4 @@
-package dev.levee.mysql;
+package dev.levee.base;
 
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
