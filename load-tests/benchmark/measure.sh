@@ -93,6 +93,7 @@ measure_stage() {
   servers_pin "$SERVER_CORE,$LOAD_CORE"
   # Each of Levee's pods takes part in every write, so a stage runs with its own pods alone.
   [[ $stage != pair ]] || servers_need levee2
+  [[ $stage != pair || ${runs[*]} != *before* ]] || servers_need before2
   for run in "${runs[@]}"; do
     for name in $(tr , ' ' <<<"${run%:*}"); do
       servers_need "$name"
@@ -107,5 +108,5 @@ measure_stage() {
       measure_round "$stage" "$round" "${runs[round % 2 ? index : -1 - index]}"
     done
   done
-  for name in small levee2 redisson2 aside2; do stack_stop "$name"; done
+  for name in small levee2 before2 redisson2 aside2; do stack_stop "$name"; done
 }

@@ -53,6 +53,10 @@ servers_need() {
   case $1 in
     nginx) servers_start_nginx ;;
     aside* | redisson*) baseline_start "$1" "${1%2}" ;;
+    before*)
+      stack_sql -e 'CREATE DATABASE IF NOT EXISTS earlier; GRANT ALL ON earlier.* TO levee'
+      LEVEE_APP=$BEFORE_APP LEVEE_MYSQL_URL=${LEVEE_MYSQL_URL%/*}/earlier stack_start_pod "$1"
+      ;;
     small) LEVEE_CACHE_MEMORY=$SMALL_L1 stack_start_pod "$1" ;;
     *) stack_start_pod "$1" ;;
   esac
@@ -88,6 +92,7 @@ servers_seed() {
   local url shop=levee
   url=$(stack_url "$1")
   [[ $1 != @(aside*|redisson*) ]] || shop=baseline
+  [[ $1 != before* ]] || shop=earlier
   case $1:$2 in
     nginx:*) return ;;
     # The baseline's reads never get past Redis, which servers_fill loads directly.
