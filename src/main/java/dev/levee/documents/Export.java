@@ -44,14 +44,15 @@ final class Export<T> {
                 .chain(
                     rows -> {
                       List<Body> lines = rows.stream().map(encoder).toList();
-                      boolean more = rows.size() == limit;
+                      long bytes = lines.stream().mapToLong(line -> line.bytes().length).sum();
+                      // A page of large rows may have ended early.
+                      boolean more = rows.size() == limit || bytes >= PAGE_BYTES;
                       if (more) {
-                        after = idOf.apply(rows.get(limit - 1));
+                        after = idOf.apply(rows.get(rows.size() - 1));
                         // The next rows are likely to be as large as these.
-                        long bytes = lines.stream().mapToLong(line -> line.bytes().length).sum();
                         limit =
                             Ints.constrainToRange(
-                                Ints.saturatedCast((long) PAGE_BYTES * limit / bytes),
+                                Ints.saturatedCast((long) PAGE_BYTES * rows.size() / bytes),
                                 FEWEST_ROWS,
                                 MOST_ROWS);
                       }

@@ -113,17 +113,14 @@ public abstract class RowTable<T> implements Table<T> {
             key,
             limit,
             PAGE_BYTES);
-    return inOrder(source, Sql.of("? AND ? <= (?)", following, key, last), limit);
-  }
-
-  /** Gives fewer than the limit only at the end of the table. */
-  public Uni<List<T>> page(Source source, String after, int limit) {
-    return inOrder(source, Sql.of("? > ?", key, after), limit);
-  }
-
-  private Uni<List<T>> inOrder(Source source, Sql condition, int limit) {
     return source.select(
-        Sql.of("? WHERE ? ORDER BY ? LIMIT ?", select, condition, key, limit), this::read);
+        Sql.of(
+            "? WHERE ? AND ? <= (?) ORDER BY ? LIMIT ?", select, following, key, last, key, limit),
+        this::read);
+  }
+
+  public Uni<List<T>> page(Source source, String after, int limit) {
+    return page(source, Sql.of("TRUE"), after, limit);
   }
 
   @Override

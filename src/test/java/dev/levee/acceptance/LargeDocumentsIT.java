@@ -11,6 +11,7 @@ import com.google.common.collect.Lists;
 import dev.levee.stack.Http.Call;
 import dev.levee.stack.Load;
 import dev.levee.stack.Pod;
+import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Unchecked;
@@ -110,10 +111,7 @@ class LargeDocumentsIT extends Acceptance {
 
   @Test
   void aPageOfUsersLoadsAboutWhatItSends() {
-    database.execute(
-        """
-        INSERT INTO users (id, name, email, attributes)
-        SELECT id, name, CONCAT(id, '@example.com'), attributes FROM products WHERE id < 'big1200'""");
+    storeLargeUsers(200);
     long before = sentByServers();
 
     untilServed(() -> a.admin("GET", "/v1/users?limit=500"));
@@ -122,6 +120,20 @@ class LargeDocumentsIT extends Acceptance {
     assertThat(a.readAll("/v1/users?limit=500"))
         .extracting(user -> user.getString("id"))
         .isEqualTo(IDS.subList(0, 200));
+  }
+
+  @Test
+  void anExportThatMeetsLargeRowsAfterSmallOnesTakesThemInSteps() {
+    storeLargeUsers(200);
+    database.execute("UPDATE users SET attributes = NULL WHERE id < 'big1004'");
+
+    try (QueryLog log = database.queryLog()) {
+      assertThat(a.export("users"))
+          .extracting(user -> user.getString("id"))
+          .isEqualTo(IDS.subList(0, 200));
+
+      assertThat(log.count("chores", "attributes FROM users")).isGreaterThan(10);
+    }
   }
 
   @Test
@@ -167,6 +179,14 @@ class LargeDocumentsIT extends Acceptance {
                 TEXT))
         .isEqualTo(IDS.size());
     assertWhole(List.of(untilServed(() -> patch.apply(0)).json()));
+  }
+
+  private void storeLargeUsers(int count) {
+    database.execute(
+        """
+        REPLACE INTO users (id, name, email, attributes)
+        SELECT id, name, CONCAT(id, '@example.com'), attributes FROM products WHERE id < ?""",
+        IDS.get(count));
   }
 
   private void awaitIdleFor(Duration time) {
