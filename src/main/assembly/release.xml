@@ -25,9 +25,11 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>environment.yml</include>
         <include>docs/**</include>
         <include>k8s/**</include>
+        <include>nginx/**</include>
       </includes>
     </fileSet>
   </fileSets>
