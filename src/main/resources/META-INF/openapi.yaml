@@ -595,7 +595,8 @@ paths:
       tags: [Reservations]
       summary: "Confirm a reservation, once it is paid"
       description: >-
-        From `held`, or from `expired` if its stock and deal quota can be taken again. Safe to repeat. It takes no
+        From `held`, or for seven days from `expired`, if its stock and deal quota can be taken again. Safe to
+        repeat. It takes no
         body, or `{}`.
       security: [{bearer: [checkout]}]
       parameters:
@@ -625,7 +626,7 @@ paths:
       tags: [Reservations]
       summary: Cancel a reservation
       description: >-
-        From `held` or `confirmed`. The units go back. Safe to repeat. It takes no body, or `{}`.
+        From `held`, `confirmed` or `expired`. The units go back. Safe to repeat. It takes no body, or `{}`.
       security: [{bearer: [checkout]}]
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -1390,7 +1391,7 @@ components:
         onHand: {$ref: "#/components/schemas/Units"}
         reserved: {$ref: "#/components/schemas/Units"}
         available: {$ref: "#/components/schemas/Available"}
-        short: {type: integer, minimum: 0, description: Reserved units that are not on the shelf.}
+        short: {type: integer, minimum: 0, description: Units that are reserved or were shipped beyond what had been counted in.}
     Count:
       type: object
       additionalProperties: false

@@ -1,11 +1,11 @@
 -- A deal's price is in the currency that its product had when it was set. One whose product is
 -- gone has none, and stays hidden until it is set again.
-ALTER TABLE deal_items ADD COLUMN currency CHAR(3), ADD KEY by_product (product_id, starts_at);
-ALTER TABLE deal_candidates ADD COLUMN currency CHAR(3);
-UPDATE deal_items i JOIN products p ON p.id = i.product_id SET i.currency = p.currency;
-UPDATE deal_candidates c JOIN products p ON p.id = c.product_id SET c.currency = p.currency;
+CALL levee_once_v1('ALTER TABLE deal_items ADD COLUMN currency CHAR(3), ADD KEY by_product (product_id, starts_at)');
+CALL levee_once_v1('ALTER TABLE deal_candidates ADD COLUMN currency CHAR(3)');
+UPDATE deal_items i JOIN products p ON p.id = i.product_id SET i.currency = p.currency WHERE i.currency IS NULL;
+UPDATE deal_candidates c JOIN products p ON p.id = c.product_id SET c.currency = p.currency WHERE c.currency IS NULL;
 
-ALTER TABLE deal_sales ADD KEY by_product (product_id);
+CALL levee_once_v1('ALTER TABLE deal_sales ADD KEY by_product (product_id)');
 
 -- From the second `since` on, slots are `seconds` long.
 CREATE TABLE IF NOT EXISTS deal_calendar (
@@ -14,7 +14,8 @@ CREATE TABLE IF NOT EXISTS deal_calendar (
 );
 
 -- A count is kept for as long as its slot runs, or one of its buyer's holds can be paid late.
-ALTER TABLE deal_purchases ADD COLUMN kept_until BIGINT NOT NULL DEFAULT 0, DROP KEY by_age, ADD KEY by_age (kept_until);
+CALL levee_once_v1('ALTER TABLE deal_purchases ADD COLUMN kept_until BIGINT NOT NULL DEFAULT 0,
+  DROP KEY by_age, ADD KEY by_age (kept_until)');
 
 -- Counts that were purged while a hold in their slot can still be paid.
 INSERT IGNORE INTO deal_purchases (buyer, starts_at, units)
@@ -33,7 +34,7 @@ SELECT UNHEX(LEFT(SHA2(CONCAT(slot, '/', product_id, '/', user_id), 256), 32)), 
 HAVING MAX(status = 'held' OR (status = 'expired' AND expires_at > (UNIX_TIMESTAMP() - 7 * 86400) * 1000));
 
 -- Longer than the longest slot, and than the longest hold with its late payment.
-UPDATE deal_purchases SET kept_until = (UNIX_TIMESTAMP() + 31 * 86400) * 1000;
+UPDATE deal_purchases SET kept_until = (UNIX_TIMESTAMP() + 31 * 86400) * 1000 WHERE kept_until = 0;
 
 -- Whose count a reservation's deal units go back to, once its user has been erased. A row goes
 -- when that count does.

@@ -77,7 +77,7 @@ final class Janitor {
     /** Answers whether more is due. */
     Uni<Boolean> sweepPage() {
       Position applied = log.stamps().applied();
-      if (done.reaches(applied) || !redis.isUp() || !log.lease().isHeld()) {
+      if (done.reaches(applied) || !redis.isUp() || !log.isInOrder()) {
         return Uni.createFrom().item(false);
       }
       if (hasNothingToSweep(applied)) {

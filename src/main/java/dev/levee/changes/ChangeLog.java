@@ -1,5 +1,6 @@
 package dev.levee.changes;
 
+import dev.levee.mysql.Primary;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,7 +24,20 @@ public final class ChangeLog {
 
   private final Lease lease = new Lease(System::nanoTime);
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+  private volatile long uncachedUntil = System.nanoTime();
   private volatile Stamps stamps = new Stamps(Position.NOWHERE);
+
+  /**
+   * Whether chores may act on the tables: the server is the primary, and no restore is under way.
+   * That can hold without the lease, while a table cannot be cached.
+   */
+  public boolean isInOrder() {
+    return lease.isHeld() || System.nanoTime() - uncachedUntil < 0;
+  }
+
+  void foundInOrderButUncached(long inspectionStart) {
+    uncachedUntil = inspectionStart + Primary.TRUSTED.toNanos();
+  }
 
   public Lease lease() {
     return lease;

@@ -101,7 +101,7 @@ final class Inspector {
                 .invoke(inspection -> primary.pulsed(inspection.server(), start))
                 .chain(
                     inspection ->
-                        isSound(inspection)
+                        isSound(inspection, start)
                             ? judge(inspection, start)
                             : Uni.createFrom().voidItem())
                 .eventually(
@@ -125,7 +125,7 @@ final class Inspector {
     capture.noteFailure(failure);
   }
 
-  private boolean isSound(Inspection inspection) {
+  private boolean isSound(Inspection inspection, long start) {
     if (!inspection.hasTriggers()) {
       capture.repair();
       return false;
@@ -141,6 +141,9 @@ final class Inspector {
                 found
                     + ", which changes rows without firing triggers, so every read goes to MySQL. Remove it."),
         condition::mended);
+    if (clause.isPresent()) {
+      log.foundInOrderButUncached(start);
+    }
     return clause.isEmpty();
   }
 

@@ -35,7 +35,7 @@ public record Receipt(
   static Uni<Receipt> commit(Transaction transaction, ChangeLog log) {
     Position applied = log.stamps().applied();
     // A pod without the lease may have slept through a restore, which only the triggers' ages show.
-    String foreseen = log.lease().isHeld() ? transaction.foreseen() : null;
+    Sql foreseen = log.lease().isHeld() ? transaction.foreseen() : null;
     return transaction
         .select(
             Sql.of("CALL levee_commit_v3(?, ?, ?)", transaction.proof(), applied.seq(), foreseen))

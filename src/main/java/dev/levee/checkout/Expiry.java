@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Releases holds when their time is up. Every pod does so, and the row's lock lets only the first
@@ -69,26 +70,30 @@ final class Expiry {
     Uni<Boolean> step() {
       return ReservationTable.due(database.chores, start, after, STEP)
           .chain(
-              due -> {
-                List<String> ids =
-                    ReservationTable.fitting(
-                        Lists.transform(due, ReservationTable.Due::id), LINES_PER_STEP);
-                boolean more = due.size() == STEP || ids.size() < due.size();
-                late +=
-                    due.stream()
-                        .limit(ids.size())
-                        .filter(hold -> hold.expiresAt() <= start - OVERDUE.toMillis())
-                        .count();
-                overdue = more ? Math.max(overdue, late) : late;
-                if (ids.isEmpty()) {
-                  return Uni.createFrom().item(false);
-                }
-                after = due.get(ids.size() - 1);
-                return ReservationTable.findFree(database.chores, ids)
-                    .call(this::findStuck)
-                    .chain(this::release)
-                    .replaceWith(more);
-              });
+              due ->
+                  ReservationTable.fitting(
+                          database.chores,
+                          Lists.transform(due, ReservationTable.Due::id),
+                          LINES_PER_STEP)
+                      .chain(ids -> step(due, ids)));
+    }
+
+    private Uni<Boolean> step(List<ReservationTable.Due> due, List<String> ids) {
+      boolean more = due.size() == STEP || ids.size() < due.size();
+      late +=
+          due.stream()
+              .limit(ids.size())
+              .filter(hold -> hold.expiresAt() <= start - OVERDUE.toMillis())
+              .count();
+      overdue = more ? Math.max(overdue, late) : late;
+      if (ids.isEmpty()) {
+        return Uni.createFrom().item(false);
+      }
+      after = due.get(ids.size() - 1);
+      return ReservationTable.findFree(database.chores, ids)
+          .call(this::findStuck)
+          .chain(this::release)
+          .replaceWith(more);
     }
 
     private Uni<?> findStuck(List<Reservation> holds) {
@@ -105,7 +110,7 @@ final class Expiry {
           .chores
           .select(
               Sql.of(
-                  "SELECT product_id FROM inventory WHERE product_id IN (?) FOR SHARE SKIP LOCKED",
+                  "SELECT product_id FROM inventory JOIN reserved_units USING (product_id) WHERE product_id IN (?) FOR UPDATE SKIP LOCKED",
                   busy))
           .invoke(free -> free.forEach(row -> busy.remove(row.getString(0))))
           .chain(() -> busy.isEmpty() ? Uni.createFrom().item(true) : comeFree(busy))
@@ -129,13 +134,17 @@ final class Expiry {
     }
 
     private Uni<Boolean> comeFree(Set<String> productIds) {
+      String wait =
+          "SELECT /*+ MAX_EXECUTION_TIME(?) */ 1 FROM ? WHERE product_id IN (?) FOR UPDATE";
       return database
           .chores
           .select(
-              Sql.of(
-                  "SELECT /*+ MAX_EXECUTION_TIME(?) */ 1 FROM inventory WHERE product_id IN (?) FOR SHARE",
-                  LOCK_PATIENCE.toMillis(),
-                  productIds))
+              Sql.all(
+                  Stream.of("inventory", "reserved_units")
+                      .map(
+                          table ->
+                              Sql.of(wait, LOCK_PATIENCE.toMillis(), Sql.of(table), productIds))
+                      .toList()))
           .replaceWith(true)
           .onFailure(failure -> failure instanceof MysqlError error && error.isOutOfTime())
           .recoverWithItem(false);

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -38,6 +39,7 @@ final class ReservationTable {
       Sql.of("SELECT id, user_id, status, expires_at, cart FROM reservations");
   private static final Pattern ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
   private static final int ENCODED_TO_STORED = 3;
+  private static final int LINE_BYTES = 64;
   private static final int LINES_MASK = 0xFFF;
 
   private ReservationTable() {}
@@ -61,11 +63,25 @@ final class ReservationTable {
         : 1;
   }
 
-  /** As many of the first ids as have about so many lines together. */
-  static List<String> fitting(List<String> ids, int mostLines) {
+  /**
+   * As many of the first ids as have about so many lines together. A cart may have grown since its
+   * id was made, so those that seem to fit are measured.
+   */
+  static Uni<List<String>> fitting(Source source, List<String> ids, int mostLines) {
+    List<String> likely = first(ids, ReservationTable::linesOf, mostLines);
+    return likely.isEmpty()
+        ? Uni.createFrom().item(likely)
+        : source
+            .selectById(
+                Sql.of("SELECT id, LENGTH(cart) FROM reservations WHERE id IN (?)", likely),
+                row -> row.getInteger(1))
+            .map(bytes -> first(likely, id -> bytes.getOrDefault(id, 0), mostLines * LINE_BYTES));
+  }
+
+  private static List<String> first(List<String> ids, ToIntFunction<String> size, int most) {
     int count = 0;
-    for (int lines = 0; count < ids.size() && lines < mostLines; count++) {
-      lines += linesOf(ids.get(count));
+    for (int total = 0; count < ids.size() && total < most; count++) {
+      total += size.applyAsInt(ids.get(count));
     }
     return ids.subList(0, count);
   }
@@ -84,7 +100,7 @@ final class ReservationTable {
 
   /** Those of the reservations that can be read and that nobody has locked. */
   static Uni<List<Reservation>> findFree(Source source, List<String> ids) {
-    return readable(source, Sql.of("? WHERE id IN (?) FOR SHARE SKIP LOCKED", SELECT, ids));
+    return readable(source, Sql.of("? WHERE id IN (?) FOR UPDATE SKIP LOCKED", SELECT, ids));
   }
 
   /** Those of the reservations that can be read. */
@@ -94,6 +110,11 @@ final class ReservationTable {
 
   /** The user's open reservations that have a deal line, which is one that ends in a number. */
   static Uni<List<Reservation>> lockLiveDeals(Transaction transaction, String userId) {
+    // All are locked, so that none can become such a one meanwhile.
+    transaction.queueRead(
+        transaction.locking(
+            Sql.of("SELECT MAX(status) FROM reservations WHERE user_id = ?", userId)),
+        row -> {});
     return readable(
         transaction,
         transaction.locking(

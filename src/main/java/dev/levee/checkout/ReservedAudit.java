@@ -27,9 +27,9 @@ public final class ReservedAudit {
   /** {@code version} is null for a product that has never been reserved. */
   private record Count(long units, @Nullable Long version) {}
 
-  private static final int PRODUCTS = 2000;
-  private static final int PAGE = 250;
-  private static final int LINES_PER_PAGE = 2000;
+  private static final int PRODUCTS = 10_000;
+  private static final int PAGE = 2000;
+  private static final int LINES_PER_PAGE = 500;
   private static final int STEPS_OF_REST = 5;
   private static final List<String> NOTHING = List.of();
 
@@ -54,7 +54,10 @@ public final class ReservedAudit {
   /** Gives the products whose counts were wrong. Only the step that ends a round finds any. */
   public Uni<List<String>> step() {
     // A restore may have been under way, with its tables half loaded.
-    if (!log.lease().isHeld() || log.stamps().epoch() != epoch) {
+    if (!log.isInOrder()) {
+      return Uni.createFrom().item(NOTHING);
+    }
+    if (log.stamps().epoch() != epoch) {
       epoch = log.stamps().epoch();
       counts.clear();
     }
@@ -95,12 +98,13 @@ public final class ReservedAudit {
                       .filter(row -> row.getBoolean(1))
                       .map(row -> row.getString(0))
                       .toList();
-              List<String> ids = ReservationTable.fitting(open, LINES_PER_PAGE);
-              String end =
-                  ids.size() < open.size()
-                      ? ids.get(ids.size() - 1)
-                      : rows.size() == PAGE ? rows.get(PAGE - 1).getString(0) : null;
-              return add(ids).invoke(() -> lastReservation = end);
+              String end = rows.size() == PAGE ? rows.get(PAGE - 1).getString(0) : null;
+              return ReservationTable.fitting(lane, open, LINES_PER_PAGE)
+                  .call(this::add)
+                  .invoke(
+                      ids ->
+                          lastReservation =
+                              ids.size() < open.size() ? ids.get(ids.size() - 1) : end);
             });
   }
 

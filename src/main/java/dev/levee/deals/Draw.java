@@ -66,11 +66,9 @@ final class Draw {
                             transaction.queue(
                                 Sql.of(
                                     """
-            UPDATE deal_slots SET version = version + 1 WHERE starts_at = ?;
             SET @levee_turn = (SELECT MAX(turn) FROM deal_candidates);
             UPDATE deal_items JOIN deal_candidates USING (product_id) SET turn = @levee_turn + 1 + place
              WHERE starts_at = ? AND place >= ?""",
-                                    slot,
                                     slot,
                                     opening.firstPlace()));
                           }

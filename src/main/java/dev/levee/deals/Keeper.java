@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 final class Keeper implements ChangeLog.Listener {
   private static final Duration SHORTEST_LEAD = Duration.ofSeconds(3);
   private static final Duration LONGEST_LEAD = Duration.ofMinutes(10);
+  private static final Duration PAUSE = Duration.ofMillis(500);
   private static final int MOST_SUSPECTS = 500;
 
   private final Source source;
@@ -62,11 +63,10 @@ final class Keeper implements ChangeLog.Listener {
     Draw draw = new Draw(source, writes, clock, settings.dealsPerSlot);
     DealLists lists = new DealLists(redis, log, clock, slots);
     loop.every(
-        Duration.ofMillis(500),
-        () ->
-            log.lease().isHeld()
-                ? followProducts().chain(() -> forComingSlots(draw::fill))
-                : Uni.createFrom().voidItem());
+        PAUSE,
+        () -> log.isInOrder() ? Loop.repeat(this::followProducts) : Uni.createFrom().voidItem());
+    loop.every(
+        PAUSE, () -> log.isInOrder() ? forComingSlots(draw::fill) : Uni.createFrom().voidItem());
     loop.every(
         Duration.ofMillis(250),
         () ->
@@ -110,30 +110,36 @@ final class Keeper implements ChangeLog.Listener {
         Stream.iterate(slots.running(), slot -> slot <= last, slots::next).toList(), work);
   }
 
-  /** Follows what plain SQL does. It may be reloading the catalog, so no item is thrown away. */
-  private Uni<Void> followProducts() {
+  /**
+   * Follows what plain SQL does. It may be reloading the catalog, so no item is thrown away.
+   * Answers whether there is more.
+   */
+  private Uni<Boolean> followProducts() {
     if (suspects.isEmpty() && !suspectsAll) {
-      return Uni.createFrom().voidItem();
+      return Uni.createFrom().item(false);
     }
     Sql outdated =
         Sql.of(
             """
         SELECT DISTINCT product_id FROM deal_slots STRAIGHT_JOIN deal_items USING (starts_at)
-         WHERE ? AND ? AND ?""",
+         WHERE ? AND ? AND ? LIMIT ?""",
             notEnded(),
             suspectsAll ? Sql.of("TRUE") : Sql.of("product_id IN (?)", suspects),
-            SlotTable.IS_MISMARKED);
+            SlotTable.IS_MISMARKED,
+            MOST_SUSPECTS);
     suspects.clear();
     suspectsAll = false;
     return source
         .select(outdated, row -> row.getString(0))
-        .chain(
+        .call(
             ids ->
                 ids.isEmpty()
                     ? Uni.createFrom().voidItem()
                     : writes.run(
                         transaction ->
                             Uni.createFrom().voidItem().invoke(() -> markAbsent(transaction, ids))))
+        .map(ids -> ids.size() == MOST_SUSPECTS)
+        .invoke(more -> suspectsAll |= more)
         .onFailure()
         .invoke(() -> suspectsAll = true);
   }

@@ -48,7 +48,7 @@ public final class Quotas {
         Sql.of(
             "SELECT "
                 + Offer.COLUMNS
-                + ", starts_at FROM deal_items WHERE (starts_at, product_id) IN (?)",
+                + ", starts_at FROM deal_items JOIN deal_slots USING (starts_at) WHERE (starts_at, product_id) IN (?)",
             Lists.transform(sales, Sale::row)),
         row -> offers.put(new Sale(row.getLong(5), row.getString(0)), Offer.read(row)));
     transaction.queueRead(unitsSold(sales), row -> sold.put(sale(row), row.getLong(2)));

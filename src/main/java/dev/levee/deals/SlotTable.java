@@ -88,7 +88,7 @@ final class SlotTable implements Table<SlotTable.Lineup> {
   /** Hides the products' items while they do not apply, and shows them again once they do. */
   static void markAbsent(Transaction transaction, Sql whichSlots, Collection<String> productIds) {
     // With a join, MySQL would lock the products, and wait for a reload that is under way.
-    transaction.queue(
+    transaction.queueUnforeseen(
         Sql.of(
             "UPDATE deal_items SET absent = NOT absent WHERE ? AND product_id IN (?) AND ?",
             whichSlots,
@@ -168,7 +168,7 @@ final class SlotTable implements Table<SlotTable.Lineup> {
       transaction.queue(
           Sql.of(
               created.isEmpty()
-                  ? "UPDATE deal_slots SET drawn_at = NULL, version = version + 1 WHERE starts_at = ?"
+                  ? "UPDATE deal_slots SET drawn_at = NULL WHERE starts_at = ?"
                   : "INSERT INTO deal_slots (starts_at) VALUES (?)",
               lineup.slot()));
       transaction.queue(Sql.of("DELETE FROM deal_items WHERE starts_at = ?", lineup.slot()));

@@ -6,6 +6,7 @@ import dev.levee.base.Loop;
 import dev.levee.cache.Portion;
 import dev.levee.changes.Batch;
 import dev.levee.changes.Outcome;
+import dev.levee.http.Paging;
 import dev.levee.mysql.Source;
 import dev.levee.mysql.Sql;
 import dev.levee.mysql.Transaction;
@@ -28,9 +29,8 @@ public abstract class RowTable<T> implements Table<T> {
   }
 
   /** A page of the API ends once it passes this. */
-  private static final int PAGE_BYTES = 1 << 20;
-
   private final List<String> columns;
+
   private final Set<String> longColumns;
 
   /** The bytes of a row's long columns. */
@@ -112,7 +112,7 @@ public abstract class RowTable<T> implements Table<T> {
             following,
             key,
             limit,
-            PAGE_BYTES);
+            Paging.PAGE_BYTES);
     return source.select(
         Sql.of(
             "? WHERE ? AND ? <= (?) ORDER BY ? LIMIT ?", select, following, key, last, key, limit),

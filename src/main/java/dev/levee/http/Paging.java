@@ -18,7 +18,7 @@ public record Paging(String after, int limit) {
   private static final int USUAL = 50;
   private static final int MOST = 500;
   private static final int LONGEST_CURSOR = 400;
-  private static final int PAGE_BYTES = 1 << 20;
+  public static final int PAGE_BYTES = 1 << 20;
 
   /** A page's items, and the cursor of the next page if there is one. */
   public record Page<T>(List<T> items, @Nullable String next) {

@@ -77,7 +77,8 @@ public final class Shelves {
   public void ship(String productId, long units) {
     reserve(productId, -units);
     Counts counts = counts(productId);
-    if (counts.tracked()) {
+    // A row that plain SQL has deleted comes back with a count of its own.
+    if (counts.tracked() && shelves.containsKey(productId)) {
       set(counts.withBalance(counts.balance() - units));
     }
   }

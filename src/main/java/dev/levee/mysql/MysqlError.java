@@ -25,8 +25,10 @@ public final class MysqlError extends Unavailable {
    */
   private static final Set<Integer> NOT_PRIMARY = Set.of(1290, 1015, 1792, 1836);
 
-  /** A value that is cut, wrong or missing, whose SQLSTATE does not say so. */
-  private static final Set<Integer> BAD_VALUE = Set.of(1265, 1364, 1366, CHECK_FAILED);
+  /**
+   * A value that is cut, wrong, missing or refused by a trigger, whose SQLSTATE does not say so.
+   */
+  private static final Set<Integer> BAD_VALUE = Set.of(1265, 1364, 1366, 1644, CHECK_FAILED);
 
   /** Syntax, names, and numbers of columns, rows or arguments. */
   private static final Set<Integer> FAULTY =

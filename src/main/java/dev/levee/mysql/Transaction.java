@@ -24,6 +24,7 @@ public final class Transaction implements Source {
   private final Primary primary;
   private final ServerClock clock;
   private @Nullable String foreseen;
+  private boolean mayBeUnforeseen;
 
   Transaction(Session session, boolean waitsForLocks, Primary primary, ServerClock clock) {
     this.primary = primary;
@@ -99,7 +100,13 @@ public final class Transaction implements Source {
     foreseen = changes;
   }
 
-  public @Nullable String foreseen() {
-    return foreseen;
+  /** Queues a statement that seldom changes a row. If it does, nothing counts as foreseen. */
+  public void queueUnforeseen(Sql statement) {
+    queue(Sql.of("?; SET @levee_unforeseen = ROW_COUNT()", statement));
+    mayBeUnforeseen = true;
+  }
+
+  public Sql foreseen() {
+    return Sql.of(mayBeUnforeseen ? "IF(@levee_unforeseen, NULL, ?)" : "?", foreseen);
   }
 }

@@ -110,7 +110,7 @@ class BadRowsIT extends Acceptance {
       quoteCharacter = '"',
       value = {
         "ALTER TABLE products ADD CONSTRAINT rule CHECK (price <> 13) | ALTER TABLE products DROP CHECK rule",
-        "CREATE TRIGGER rule BEFORE INSERT ON products FOR EACH ROW IF NEW.price = 13 THEN SIGNAL SQLSTATE '45000'; END IF | DROP TRIGGER rule"
+        "CREATE TRIGGER rule BEFORE INSERT ON products FOR EACH ROW IF NEW.price = 13 THEN SIGNAL SQLSTATE 'HY000'; END IF | DROP TRIGGER rule"
       })
   void aCommandThatBreaksADbasRuleFailsAlone(String rule, String undo) {
     String stem = newId();
@@ -223,15 +223,18 @@ class BadRowsIT extends Acceptance {
     }
   }
 
-  @Test
+  @ParameterizedTest
+  @CsvSource({"inventory, UPDATE", "reserved_units, SHARE"})
   @Timing
-  void aLockedRowWithManyDueHoldsKeepsNoOtherFromExpiring() throws SQLException {
+  void aLockedRowWithManyDueHoldsKeepsNoOtherFromExpiring(String table, String mode)
+      throws SQLException {
     String locked = a.newStock(1200);
     String free = a.newStock(1);
     race(1200, 128, i -> pod(i).reserve(cart(line(locked, 1)).put("userId", locked)))
         .forEach(reply -> reply.expect(201));
     Duration late;
-    try (Connection transaction = lock("inventory WHERE product_id = '" + locked + "'")) {
+    try (Connection transaction =
+        lock(table + " WHERE product_id = '" + locked + "' FOR " + mode)) {
       database.execute("UPDATE reservations SET expires_at = 2 WHERE user_id = ?", locked);
       JsonObject hold =
           a.reserve(cart(line(free, 1)).put("holdSeconds", 1)).send().expect(201).json();
@@ -248,7 +251,7 @@ class BadRowsIT extends Acceptance {
   /** The first call waits for the row, so the others gather behind it. */
   private List<Reply> inOneBatch(String row, List<Call> calls) throws SQLException {
     List<CompletableFuture<Reply>> replies = new ArrayList<>();
-    try (Connection transaction = lock(row)) {
+    try (Connection transaction = lock(row + " FOR UPDATE")) {
       for (Call call : calls) {
         replies.add(call.start());
         Unchecked.sleep(Duration.ofMillis(100));
@@ -258,10 +261,10 @@ class BadRowsIT extends Acceptance {
     return replies.stream().map(CompletableFuture::join).toList();
   }
 
-  private Connection lock(String row) throws SQLException {
+  private Connection lock(String rows) throws SQLException {
     Connection transaction = database.connect();
     transaction.setAutoCommit(false);
-    transaction.createStatement().execute("SELECT 1 FROM " + row + " FOR UPDATE");
+    transaction.createStatement().execute("SELECT 1 FROM " + rows);
     return transaction;
   }
 }

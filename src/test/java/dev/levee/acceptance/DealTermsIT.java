@@ -78,6 +78,16 @@ class DealTermsIT extends Acceptance {
   }
 
   @Test
+  void itemsWithoutTheirSlotAreNeitherShownNorSold() {
+    run(offer(id, 80));
+
+    commitAndWaitASecond("DELETE FROM deal_slots WHERE starts_at = ?", running.getEpochSecond());
+
+    assertThat(dealIds(b.read("/v1/deals"))).isEmpty();
+    refused(b.reserve(cart(dealLine(id, 1))), 409, "deal-over");
+  }
+
+  @Test
   void termsThatWouldNotApplyAreRefused() {
     String candidate = "/v1/deals/candidates/" + id;
     Map<String, Call> calls =

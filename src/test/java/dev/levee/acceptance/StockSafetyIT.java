@@ -58,6 +58,18 @@ class StockSafetyIT extends Acceptance {
   }
 
   @Test
+  void aShipmentDoesNotGetInTheWayOfAReload() {
+    String id = a.newStock(1);
+    String paid = confirmed(id);
+
+    database.execute("DELETE FROM inventory WHERE product_id = ?", id);
+    b.advance(paid, "fulfill").send().expect(200);
+    commitAndWaitASecond("INSERT INTO inventory (product_id, on_hand) VALUES (?, 4)", id);
+
+    b.assertCounts(id, 4, 0);
+  }
+
+  @Test
   void reservedStockCannotBeMovedToAnotherId() {
     String id = a.newStock(1);
     String paid = confirmed(id);

@@ -150,6 +150,11 @@ class UnloggedChangesIT extends Acceptance {
               () ->
                   assertThat(b.pod().status().getJsonObject("lease").getString("problem"))
                       .contains("products has ON DELETE CASCADE"));
+      String candidate = ids.get(1);
+      a.admin("DELETE", "/v1/deals/slots/" + runningSlot()).send().expect(204, 404);
+      a.admin("PUT", "/v1/deals/candidates/" + candidate, offer(candidate, 1)).send().expect(201);
+      await().until(() -> dealIds(b.read("/v1/deals")).contains(candidate));
+      a.deleteProduct(candidate).send().expect(204);
     } finally {
       commitAndWaitASecond("ALTER TABLE products DROP FOREIGN KEY listed");
     }

@@ -77,9 +77,15 @@ class UpgradeIT {
     // Paused, and not stopped as it should be: it wakes up on the new schema.
     release.pod().freeze();
     database.execute("UPDATE members SET seen = seen - INTERVAL 1 MINUTE");
+    shop.startPods(1);
+    // As if that pod had been killed at the end of each migration, so that the next runs them
+    // again.
+    database.execute("DELETE FROM flyway_schema_history WHERE installed_rank > 2");
+    shop.pod(2).kill();
+    database.execute("DELETE FROM members");
     shop.startPods(2);
-    a = new Client(shop.pod(2));
-    b = new Client(shop.pod(3));
+    a = new Client(shop.pod(3));
+    b = new Client(shop.pod(4));
     release.pod().thaw();
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.levee.stack.Http;
-import dev.levee.stack.Load;
 import dev.levee.stack.MySqlServer;
 import dev.levee.stack.Pod;
 import dev.levee.stack.Proxy;
@@ -14,7 +13,9 @@ import dev.levee.stack.Unchecked;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -86,13 +87,14 @@ class ServerSettingsIT {
       shop.with(shop.database().settings(address.port())).startPods(1);
 
       mysql.freeze();
-      Unchecked.sleep(Duration.ofSeconds(3));
-      Load.replies(
-          60, 20, i -> shop.a().http().put(MUG + i, Rig.product("Mug", 1)).as(Tokens.ADMIN));
+      address.cut();
+      Unchecked.sleep(Duration.ofSeconds(1));
+      Set<Object> handshakes = address.connections();
 
+      assertThat(handshakes).isNotEmpty();
       await()
-          .atMost(Duration.ofSeconds(3))
-          .untilAsserted(() -> assertThat(address.connections()).isLessThanOrEqualTo(21));
+          .atMost(Duration.ofSeconds(10))
+          .until(() -> Collections.disjoint(handshakes, address.connections()));
     } finally {
       mysql.thaw();
     }

@@ -37,9 +37,9 @@ public final class Proxy implements AutoCloseable {
     return port;
   }
 
-  /** How many the pod has open. */
-  public int connections() {
-    return sockets.size();
+  /** Those that the pod has open. */
+  public Set<Object> connections() {
+    return Set.copyOf(sockets);
   }
 
   /**
