@@ -83,11 +83,11 @@ BEGIN
   IF @@global.read_only OR @@global.innodb_read_only THEN
     SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is read-only';
   END IF;
-  IF pod_server IS NOT NULL THEN
+  IF pod_server IS NOT NULL AND pod_epoch IS NOT NULL THEN
     SELECT MAX(epoch) INTO head_epoch FROM head WHERE one = 1;
-    IF pod_server <> @@server_uuid OR head_epoch < pod_epoch THEN
-      SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is not the one that the pod follows';
-    END IF;
+  END IF;
+  IF pod_server <> @@server_uuid OR head_epoch < pod_epoch THEN
+    SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = 'The server is not the one that the pod follows';
   END IF;
   IF pulse IS NOT NULL THEN
     INSERT INTO pulses VALUES (pulse, 0) ON DUPLICATE KEY UPDATE beats = beats + 1;
@@ -142,7 +142,8 @@ BEGIN
     SELECT head_epoch AS epoch, base, base AS seq, TRUE AS drained, FALSE AS captured, NULL AS changed, NULL AS members;
   END;
 
-  CALL levee_require_primary_v2(pod_server, pod_epoch, pulse);
+  -- The epoch is compared below, where `head` is read anyway.
+  CALL levee_require_primary_v2(pod_server, NULL, pulse);
   -- Stepping over uncommitted and unpurged rows can take long. So it is done before `head` is locked,
   -- and not by a caller whose answers rest on its own changes alone.
   IF NOT all_fired THEN
@@ -172,6 +173,9 @@ BEGIN
     END IF;
   ELSE
     SELECT epoch, seq, drawn_for INTO head_epoch, base, head_identity FROM head WHERE one = 1;
+  END IF;
+  IF head_epoch < pod_epoch THEN
+    CALL levee_require_primary_v2(pod_server, pod_epoch, NULL);
   END IF;
   COMMIT;
   SET is_committed = TRUE, @levee_own = '';

@@ -67,13 +67,7 @@ final class ProductTable extends RowTable<Product> {
   @Override
   public Uni<Void> save(Transaction transaction, List<Product> created, List<Product> replaced) {
     List<String> ids = Stream.concat(created.stream(), replaced.stream()).map(Product::id).toList();
-    return super.save(transaction, created, replaced)
-        .invoke(
-            () -> {
-              if (!ids.isEmpty()) {
-                onSave.accept(transaction, ids);
-              }
-            });
+    return super.save(transaction, created, replaced).invoke(() -> onSave.accept(transaction, ids));
   }
 
   void onSave(BiConsumer<Transaction, List<String>> listener) {

@@ -74,7 +74,14 @@ final class Keeper implements ChangeLog.Listener {
                 ? forComingSlots(slot -> lists.tend(slot, source))
                 : Uni.createFrom().voidItem());
     log.listen(this);
-    catalog.onSave(this::markAbsent);
+    OfferedProducts offered = new OfferedProducts(log);
+    loop.every(
+        PAUSE,
+        () ->
+            log.lease().isHeld()
+                ? offered.refresh(source, notEnded())
+                : Uni.createFrom().voidItem());
+    catalog.onSave((transaction, ids) -> markAbsent(transaction, offered.among(ids)));
     catalog.onDeletion(
         (transaction, productId) -> {
           transaction.queue(Sql.of("DELETE FROM deal_candidates WHERE product_id = ?", productId));
@@ -145,7 +152,9 @@ final class Keeper implements ChangeLog.Listener {
   }
 
   private void markAbsent(Transaction transaction, List<String> productIds) {
-    SlotTable.markAbsent(transaction, notEnded(), productIds);
+    if (!productIds.isEmpty()) {
+      SlotTable.markAbsent(transaction, notEnded(), productIds);
+    }
   }
 
   private Sql notEnded() {

@@ -28,7 +28,6 @@ public abstract class RowTable<T> implements Table<T> {
     Uni<Void> deleting(Transaction transaction, String id);
   }
 
-  /** A page of the API ends once it passes this. */
   private final List<String> columns;
 
   private final Set<String> longColumns;
