@@ -40,6 +40,9 @@ class DealRotationIT extends Acceptance {
   private static final int PER_SLOT = 4;
   private static final int CANDIDATES = 10;
 
+  /** A pod knows MySQL's clock only to within a round trip. */
+  private static final Duration CLOCK_ERROR = Duration.ofMillis(10);
+
   @AutoClose private final MySqlServer mysql = new MySqlServer("--default-time-zone=+05:45");
 
   @Override
@@ -147,8 +150,10 @@ class DealRotationIT extends Acceptance {
     Instant asked = Instant.now();
     JsonObject page = pod.get("/v1/deals").send().expect(200).json();
     Instant startsAt = page.getInstant("startsAt");
-    assertThat(startsAt).isBeforeOrEqualTo(Instant.now());
-    assertThat(page.getInstant("endsAt")).isAfter(asked).isEqualTo(startsAt.plusSeconds(2));
+    assertThat(startsAt).isBeforeOrEqualTo(Instant.now().plus(CLOCK_ERROR));
+    assertThat(page.getInstant("endsAt"))
+        .isAfter(asked.minus(CLOCK_ERROR))
+        .isEqualTo(startsAt.plusSeconds(2));
     assertThat(dealIds(page))
         .hasSize(PER_SLOT)
         .doesNotHaveDuplicates()
@@ -166,6 +171,6 @@ class DealRotationIT extends Acceptance {
   }
 
   private static void sleepUntil(Instant time) {
-    Unchecked.sleep(Duration.between(Instant.now(), time).plusMillis(2));
+    Unchecked.sleep(Duration.between(Instant.now(), time).plus(CLOCK_ERROR));
   }
 }

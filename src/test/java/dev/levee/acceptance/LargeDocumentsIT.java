@@ -15,6 +15,7 @@ import dev.levee.stack.QueryLog;
 import dev.levee.stack.Reply;
 import dev.levee.stack.Stack;
 import dev.levee.stack.Unchecked;
+import dev.levee.timing.Deadline;
 import dev.levee.timing.Timing;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
@@ -74,7 +75,7 @@ class LargeDocumentsIT extends Acceptance {
 
   @Test
   @Timing
-  void aHotSetLargerThanTheHeapLeavesPodsAliveAndIdle() {
+  void aHotSetLargerThanTheCacheLeavesPodsAliveAndIdle() {
     for (List<String> few : Lists.partition(IDS, 10)) {
       for (int read = 0; read < 3; read++) {
         Load.run(10, 10, i -> a.getProduct(few.get(i)), (reply, i) -> reply.expect(200, 503));
@@ -88,10 +89,12 @@ class LargeDocumentsIT extends Acceptance {
 
     awaitIdleFor(Duration.ofSeconds(2));
     List<String> hot = hotIds("product");
-    assertThat(hot).hasSizeGreaterThan(500);
+
     Reply latest = b.getProduct(hot.get(hot.size() - 1)).send().expect(200);
     assertWhole(List.of(latest.json()));
     assertAnsweredBy(LOCAL, latest);
+    // About 160 fit. How many are hit at all depends on the order in which their loads end.
+    Deadline.expect(() -> assertThat(hot).hasSizeGreaterThan(200));
   }
 
   @Test
