@@ -46,9 +46,9 @@ final class LargeAnswers {
   /** Null if there is no room. One answer alone is always let through. */
   synchronized @Nullable Answer admit(HttpServerRequest request, List<byte[]> parts) {
     Answer answer = new Answer(request, parts);
-    long before = held;
     parts.forEach(this::hold);
-    boolean ordinary = held - before <= most / 4;
+    // By its whole size: one that shares its documents with a huge answer is huge too.
+    boolean ordinary = parts.stream().distinct().mapToLong(part -> part.length).sum() <= most / 4;
     if (held > most) {
       for (Answer other : List.copyOf(underWay)) {
         boolean yields = (ordinary && (answer.trusted || !other.trusted)) || other.isStalled();
