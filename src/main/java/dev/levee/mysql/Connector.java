@@ -60,7 +60,13 @@ final class Connector {
   /** Each connection has a client of its own: only closing that ends a handshake that hangs. */
   Uni<Session> open(String lane, Counter sent, Duration timeLimit) {
     ConnectionFactory client = MySQLDriver.INSTANCE.createConnectionFactory(vertx, options);
-    Runnable close = () -> client.close(Promise.promise());
+    Runnable close =
+        () -> {
+          // A stopping Vert.x closes its clients itself, and may have no event loop left.
+          if (!loop.isStopped()) {
+            client.close(Promise.promise());
+          }
+        };
     Runnable keep = loop.after(timeLimit, close);
     return resolver
         .resolve(options.getHost(), options.getPort())

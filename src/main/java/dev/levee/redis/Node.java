@@ -164,7 +164,7 @@ final class Node {
     var closing = client;
     client = null;
     connection = null;
-    if (closing != null) {
+    if (closing != null && !loop.isStopped()) {
       closing.close();
     }
   }
