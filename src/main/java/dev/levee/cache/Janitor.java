@@ -66,7 +66,7 @@ final class Janitor {
     private final int delaySeconds;
 
     /** Spares MySQL the question while nothing changes. */
-    private Position done = new Position(0, 0);
+    private Position done = Position.NOWHERE;
 
     private long advancedAt = System.nanoTime();
 

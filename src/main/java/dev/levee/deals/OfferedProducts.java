@@ -20,7 +20,7 @@ final class OfferedProducts {
   private static final int MOST = 50_000;
 
   private final ChangeLog log;
-  private Position asOf = new Position(0, 0);
+  private Position asOf = Position.NOWHERE;
   private Predicate<String> offered = id -> true;
 
   OfferedProducts(ChangeLog log) {
